@@ -12,7 +12,7 @@ import pandas as pd
 from harness import Job
 
 from compendium import load_clock
-from compendium.files import biolearn_file
+from compendium.wheels import biolearn_file
 
 NAMES = ["Horvathv1", "Hannum", "PhenoAge", "HRSInCHPhenoAge", "Horvathv2", "Lin", "VidalBralo"]
 PEER = """

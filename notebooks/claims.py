@@ -33,8 +33,8 @@ from compendium import InputError
 from compendium.book.chapter import Chapter
 from compendium.book.ledger import VERDICTS, read_ledger
 from compendium.book.stored import stored_ledger
+from compendium.cache_keys import provenance
 from compendium.figures.ledger import verdict_bars
-from compendium.version import provenance
 
 chapter = Chapter("claims")
 this_run, stored = read_ledger(results, chapters), stored_ledger(chapters)

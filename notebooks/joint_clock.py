@@ -44,7 +44,7 @@ from compendium.cohorts.holdout import hold_out, shared_sites
 from compendium.figures.accuracy import predicted_against_age
 from compendium.figures.theme import COLOURS, GREY, panels
 from compendium.models.evaluation import leave_one_study_out
-from compendium.models.joint_posterior import quantiles
+from compendium.models.joint.posterior import quantiles
 from compendium.models.sites import choose_sites
 from compendium.stats.studies import summarise_studies
 

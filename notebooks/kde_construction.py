@@ -45,8 +45,8 @@ from compendium.book.chapter import Chapter
 from compendium.cohorts.holdout import hold_out
 from compendium.figures.densities import balance_figure, density_image, joint_curve
 from compendium.figures.theme import panels
-from compendium.models.kde import PERCENT, age_grid, bandwidth, kde2d
 from compendium.models.sites import choose_sites
+from compendium.models.wkde.maps import PERCENT, age_grid, bandwidth, kde2d
 from compendium.stats.accuracy import accuracy
 
 chapter = Chapter("kde_construction")

@@ -51,8 +51,8 @@ from compendium.book.chapter import Chapter
 from compendium.errors import InputError
 from compendium.figures.accuracy import predicted_against_age
 from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.models.kde import bandwidth
 from compendium.models.linear import MultivariableClock
+from compendium.models.wkde.maps import bandwidth
 from compendium.stats.accuracy import accuracy
 from compendium.stats.planning import errors_by_design, even_in_age
 

@@ -9,6 +9,8 @@ from hypothesis import settings
 from compendium.cli import main
 from compendium.cohorts.embedded import read_embedded
 
+pytest_plugins = ["fixtures.files", "fixtures.geo"]
+
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import joblib
 
+from compendium.cache_keys import code_version
 from compendium.files import cache_folder
-from compendium.version import code_version
 
 LIMIT = "1G"
 Result = TypeVar("Result")

@@ -40,11 +40,6 @@ def packaged_file(package: str, path: str) -> Path:
     return Path(str(distribution(package).locate_file(path)))
 
 
-def biolearn_file(name: str) -> Path:
-    """Find one of biolearn's data files. Importing biolearn would need torch."""
-    return packaged_file("biolearn", f"biolearn/data/{name}")
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block succeeds."""

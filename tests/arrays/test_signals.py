@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from compendium.arrays.signals import intensity_check, sex_from_signals
-from compendium.cohorts.probes import sex_chromosomes
 from compendium.errors import InputError
+from compendium.reading.probes import sex_chromosomes
 
 
 def signals(*log_medians):

@@ -20,7 +20,7 @@ from compendium.book.execute import execute
 from compendium.book.outputs import records
 from compendium.book.plans import chapters, read_plan
 from compendium.clocks.published import PUBLISHED, PublishedClock
-from compendium.files import biolearn_file
+from compendium.wheels import biolearn_file
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("COMPENDIUM_SLOW"), reason="takes minutes; set COMPENDIUM_SLOW=1"

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compendium import read_cohort
-from compendium.cohorts import gather, tables
 from compendium.models.sites import choose_sites
+from compendium.reading import gather, tables
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from sklearn.model_selection import PredefinedSplit
 
 from compendium import ElasticNetClock, InputError, save_clock
 from compendium.clocks.saved import read_clock
-from compendium.cohorts.probes import sex_chromosomes
+from compendium.reading.probes import sex_chromosomes
 
 
 def wide(samples, sites, seed=0):

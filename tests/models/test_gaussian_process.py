@@ -7,9 +7,9 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
 from compendium.errors import InputError
-from compendium.files import biolearn_file
 from compendium.models import gaussian_process
 from compendium.models.gaussian_process import GP_AGE_KERNELS, GaussianProcessClock
+from compendium.wheels import biolearn_file
 
 
 def test_it_recovers_planted_ages(planted):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError, check_choice, examples
-from compendium.files import biolearn_file
+from compendium.wheels import biolearn_file
 
 CELL_TYPES = ("granulocyte", "cd4_t", "cd8_t", "b_cell", "monocyte", "nk")
 _REFERENCES = {"450K": "450K_reinius_12_reference.csv", "EPIC": "EPIC_salas_18_reference.csv"}

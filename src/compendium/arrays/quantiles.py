@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from compendium.cohorts import mirror
-from compendium.cohorts.probes import is_sex_or_snp
+from compendium.cohorts.geo import mirror
 from compendium.errors import InputError, examples
+from compendium.reading.probes import is_sex_or_snp
 
 # Illumina's smallest methylation array has 27,578 probes. Fewer are somebody's selection.
 WHOLE_ARRAY = 25_000

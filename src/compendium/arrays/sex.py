@@ -7,7 +7,7 @@ import pandas as pd
 
 from compendium.arrays.quantiles import WHOLE_ARRAY
 from compendium.errors import InputError
-from compendium.files import biolearn_file
+from compendium.wheels import biolearn_file
 
 
 @cache

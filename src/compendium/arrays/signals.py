@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from compendium.cohorts.probes import sex_chromosomes
 from compendium.errors import InputError, examples
+from compendium.reading.probes import sex_chromosomes
 
 # The authors' line, to the digits of their code.
 _SLOPE, _INTERCEPT = 0.6673252, 3.71840352

@@ -20,12 +20,12 @@ from compendium.book.ledger import ledger
 from compendium.book.outputs import records
 from compendium.book.render import prose_files, render_book, render_page
 from compendium.book.student import student_copy
+from compendium.cache_keys import code_version, content_digest, digest
 from compendium.cohorts import geo
 from compendium.errors import InputError, examples
 from compendium.files import DATA, replacing, stamp
 from compendium.parallel import connect
 from compendium.spreadsheet import to_csv
-from compendium.version import code_version, content_digest, digest
 
 # It reports on the others, so it runs after them.
 _LAST = "claims"

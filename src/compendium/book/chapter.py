@@ -1,7 +1,7 @@
 """What every chapter uses to read data, show results and record claims."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
@@ -34,6 +34,7 @@ class Chapter:
         self._rows: dict[str, dict[str, Any]] = {}
         self._data: dict[str, bool] = {}
         self._stored_data: list[str] = []
+        self._answer = ""
         use_theme()
 
     def read(self, cohort: Any, samples: Any = None, *, role: str = "", **options: Any) -> Cohort:
@@ -72,6 +73,10 @@ class Chapter:
         """Show a sentence that the run has computed."""
         outputs.show_html(outputs.paragraph(text), text)
 
+    def answer(self, text: str) -> None:
+        """Give this run's answer to the chapter's question, which is shown at the top."""
+        self._answer = text
+
     def figure(
         self,
         figure: Figure,
@@ -80,6 +85,7 @@ class Chapter:
         *,
         store: str = "",
         simulated: bool | None = None,
+        data: Cohort | Sequence[Cohort] | str | None = None,
     ) -> None:
         """Show a figure, stamped if it is simulated (by default, if any data of the page is).
 

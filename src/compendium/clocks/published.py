@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError, check_choice
-from compendium.files import DATA, biolearn_file
+from compendium.files import DATA
 from compendium.models.base import Clock
+from compendium.wheels import biolearn_file
 
 _ADULT = 20
 # Filling more than this share would shrink every age towards that of the reference.

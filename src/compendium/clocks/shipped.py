@@ -11,8 +11,8 @@ from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.read import read_cohort
 from compendium.errors import InputError
 from compendium.models.base import Clock
-from compendium.models.joint import JointClock
-from compendium.models.wkde import WKDEClock
+from compendium.models.joint.clock import JointClock
+from compendium.models.wkde.clock import WKDEClock
 
 STUDIES = (
     *("GSE30870", "GSE36054", "GSE40279", "GSE41169", "GSE42861"),

@@ -6,7 +6,7 @@ from compendium.errors import InputError
 from compendium.models.base import Clock
 from compendium.models.pacemaker import Pacemaker
 from compendium.models.sites import follows_age
-from compendium.models.wkde import WKDEClock
+from compendium.models.wkde.clock import WKDEClock
 
 # Far more than a clock takes by default, so that its own ranking makes the final choice.
 _SCREEN_MARGIN = 3000

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from compendium.cohorts.names import SEXES
-from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice, examples
+from compendium.reading.names import SEXES
+from compendium.reading.spelling import spellings
 
 
 @dataclass(frozen=True, repr=False, eq=False)

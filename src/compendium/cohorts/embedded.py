@@ -9,7 +9,7 @@ import pandas as pd
 
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import check_choice
-from compendium.files import biolearn_file, packaged_file
+from compendium.wheels import biolearn_file, wheel_file
 
 # Measured values of one CpG tie about 30 times at most; a filled-in mean, 140 times or more.
 _FILLED_TIES = 100
@@ -42,16 +42,14 @@ def _blood() -> tuple[pd.DataFrame, np.ndarray, tuple[str, ...]]:
 
 
 def _blood_sites() -> list[str]:
-    source = packaged_file("biolearn", "biolearn/model.py").read_text("utf-8")
+    source = wheel_file("biolearn", "biolearn/model.py").read_text("utf-8")
     start = source.index("[", source.index('"sites"', source.index('"GPAge71"')))
     return list(ast.literal_eval(source[start : source.index("]", start) + 1]))
 
 
 def _brain() -> tuple[pd.DataFrame, np.ndarray, tuple[str, ...]]:
     paths = [
-        packaged_file(
-            "EpigeneticPacemaker", f"EpigeneticPacemaker/ExampleData/GSE74193_{part}.tsv.gz"
-        )
+        wheel_file("EpigeneticPacemaker", f"EpigeneticPacemaker/ExampleData/GSE74193_{part}.tsv.gz")
         for part in ("train", "test")
     ]
     table = pd.concat([pd.read_table(path, index_col=0, engine="pyarrow").T for path in paths])

@@ -11,20 +11,21 @@ import numpy as np
 import pandas as pd
 
 from compendium.cache import remembered
-from compendium.cohorts import gather, geo
+from compendium.cohorts import geo
 from compendium.cohorts.cohort import Cohort, matching
 from compendium.cohorts.embedded import read_embedded
-from compendium.cohorts.joining import join_sheet
-from compendium.cohorts.matrix import Matrix, Wanted
-from compendium.cohorts.names import plain, site_name
-from compendium.cohorts.options import Options, spelled
-from compendium.cohorts.records import GeoRecords
-from compendium.cohorts.sheets import sheet_text
+from compendium.cohorts.geo.records import GeoRecords
 from compendium.cohorts.sources import Held, Streamed, study_name
-from compendium.cohorts.tables import open_table
-from compendium.cohorts.values import as_text
 from compendium.errors import InputError, examples
 from compendium.files import stamp
+from compendium.reading import gather
+from compendium.reading.joining import join_sheet
+from compendium.reading.matrix import Matrix, Wanted
+from compendium.reading.names import plain, site_name
+from compendium.reading.options import Options, spelled
+from compendium.reading.sheets import sheet_text
+from compendium.reading.tables import open_table
+from compendium.reading.values import as_text
 
 Sheet = tuple[pd.DataFrame, str]
 
@@ -58,7 +59,7 @@ def read_cohort(
     whole_array_stats : bool
         Add ``array_mean``, ``array_sd`` and ``array_sites``, over all probes, to the sheet.
     **overrides : str
-        Replace a decision of the reader; see `compendium.cohorts.options.OPTIONS`.
+        Replace a decision of the reader; see `compendium.reading.options.OPTIONS`.
 
     Raises
     ------

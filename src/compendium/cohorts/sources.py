@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from compendium.cohorts.cohort import Cohort
-from compendium.cohorts.gather import ArrayStatistics, gather
-from compendium.cohorts.joining import overlay
-from compendium.cohorts.matrix import Block, Matrix, Wanted
-from compendium.cohorts.sheets import describe
 from compendium.errors import examples
+from compendium.reading.gather import ArrayStatistics, gather
+from compendium.reading.joining import overlay
+from compendium.reading.matrix import Block, Matrix, Wanted
+from compendium.reading.sheets import describe
 
 # Given a matrix's ids and a list for notes: the ids to use instead, and a sheet on those.
 Records = Callable[[pd.Index, list[str]], tuple[pd.Index, pd.DataFrame]]

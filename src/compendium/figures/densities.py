@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from compendium.cohorts.cohort import Cohort
 from compendium.figures.accuracy import predicted_against_age
 from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.models.kde import BIN_STARTS
-from compendium.models.wkde import WKDEClock
+from compendium.models.wkde.clock import WKDEClock
+from compendium.models.wkde.maps import BIN_STARTS
 
 
 def density_image(

@@ -8,11 +8,11 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 
-from compendium.cohorts.probes import MIN_MEASURED, is_sex_or_snp
 from compendium.errors import InputError
 from compendium.models.base import Clock
 from compendium.models.sites import column_blocks
 from compendium.parallel import run_all
+from compendium.reading.probes import MIN_MEASURED, is_sex_or_snp
 
 # scikit-learn's range of penalties, in fewer steps: the error hardly changes within one.
 _PATH = np.geomspace(1, 1e-3, 19)

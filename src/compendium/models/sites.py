@@ -7,10 +7,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betainc
 
-from compendium.cohorts.correlation import age_sums, correlations
-from compendium.cohorts.probes import MIN_MEASURED, is_sex_or_snp
 from compendium.errors import InputError, check_choice
 from compendium.models.base import training_ages
+from compendium.reading.correlation import age_sums, correlations
+from compendium.reading.probes import MIN_MEASURED, is_sex_or_snp
 
 _BLOCK_CELLS = 1_000_000
 

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from compendium.errors import InputError
 from compendium.models.linear import MultivariableClock
-from compendium.models.wkde import WKDEClock
+from compendium.models.wkde.clock import WKDEClock
 from compendium.stats.accuracy import accuracy
 
 _FEWEST = 10

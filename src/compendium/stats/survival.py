@@ -14,8 +14,8 @@ from scipy import stats
 from compendium.errors import InputError, examples
 from compendium.models.base import check_fractions
 from compendium.parallel import thread_count
+from compendium.stats.cox_likelihood import RiskSets
 from compendium.stats.follow_up import FEWEST_DEATHS, Design, design
-from compendium.stats.likelihood import RiskSets
 
 # Small enough that a batch stays in the processor's cache.
 _BATCH_CELLS = 100_000

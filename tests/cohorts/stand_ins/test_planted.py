@@ -16,7 +16,7 @@ from compendium.cohorts.stand_ins.survival import (
 )
 from compendium.cohorts.training import drop_incomplete, unrelated
 from compendium.errors import InputError
-from compendium.models.wkde import WKDEClock
+from compendium.models.wkde.clock import WKDEClock
 from compendium.stats.disease import compare_cases
 from compendium.stats.follow_up import follow_up
 from compendium.stats.groups import rank_sum, signed_rank

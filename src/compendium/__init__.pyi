@@ -1,0 +1,9 @@
+from .clocks.load import load_clock as load_clock
+from .clocks.saved import save_clock as save_clock
+from .cohorts.cohort import Cohort as Cohort
+from .cohorts.read import read_cohort as read_cohort
+from .errors import InputError as InputError
+from .models.elastic_net import ElasticNetClock as ElasticNetClock
+from .models.joint.clock import JointClock as JointClock
+from .models.pacemaker import Pacemaker as Pacemaker
+from .models.wkde.clock import WKDEClock as WKDEClock

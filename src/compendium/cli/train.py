@@ -1,0 +1,43 @@
+"""``compendium train``: a clock of the user's own."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from compendium.cli.shared import Sheet, Where, app, read, tell, with_reader_options
+
+
+@app.command()
+@with_reader_options
+def train(
+    cohort: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="COHORT...", help="Each is a study, unless the sheet says otherwise."
+        ),
+    ],
+    method: Annotated[
+        str, typer.Option(metavar="wkde|joint|pacemaker|elastic-net", help="The kind of clock.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to save it.")],
+    samples: Sheet = None,
+    sites: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="How many CpGs it may use.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="For the methods that draw at random.")
+    ] = None,
+    where: Where = None,
+    **reading: Any,
+) -> None:
+    """Fit a clock to samples of known age, and save it."""
+    from compendium.clocks.saved import check_clock_target, clock_class, save_clock
+    from compendium.clocks.train import describe, sites_to_screen, train_clock
+
+    clock_class(method)
+    check_clock_target(out)
+    found = read(cohort, samples, where, screen=sites_to_screen(method, sites), **reading)
+    clock = train_clock(found, method, sites, seed)
+    save_clock(clock, out)
+    tell(*describe(clock, found), f"Wrote {out}")

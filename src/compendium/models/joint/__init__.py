@@ -1,0 +1,1 @@
+"""The joint clock: its fit, its posterior over ages, its intervals, and the estimator."""

@@ -1,0 +1,1 @@
+"""Bytes into a matrix and a sheet. Private: `compendium.read_cohort` is the way in."""
