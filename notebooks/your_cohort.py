@@ -64,9 +64,9 @@ from compendium.clocks.predict import (
     trained_on,
 )
 from compendium.cohorts.holdout import hold_out
+from compendium.cohorts.spelling import one_spelling
 from compendium.errors import check_choice, examples
 from compendium.figures import report
-from compendium.reading.spelling import one_spelling
 from compendium.stats.acceleration import compare_groups, residuals, unusual_samples
 from compendium.stats.studies import summarise_studies
 

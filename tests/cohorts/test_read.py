@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from compendium import read_cohort
 from compendium.models.sites import choose_sites
-from compendium.reading import gather, tables
+from compendium.reading.formats import opening as tables
+from compendium.reading.matrix import gather
 
 
 @pytest.fixture

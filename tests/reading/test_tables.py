@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from compendium import read_cohort
-from compendium.reading import tables, text
+from compendium.reading.formats import opening as tables
+from compendium.reading.formats import text
 
 FORMS = {
     "comma": lambda t: t.to_csv(),

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from compendium.cohorts.options import OPTIONS
 from compendium.errors import InputError
-from compendium.reading.options import OPTIONS
 
 if TYPE_CHECKING:
     from compendium.cohorts.cohort import Cohort

@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice, examples
-from compendium.reading.names import SEXES
-from compendium.reading.spelling import spellings
+from compendium.reading.notes import Kind, Note
+from compendium.reading.sex_words import sex_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,6 +57,10 @@ class Cohort:
         """Whether the sheet has this column, with at least two different values."""
         return column in self.samples and self.samples[column].nunique() > 1
 
+    def notes_of(self, *kinds: Kind) -> tuple[Note, ...]:
+        """Give the notes of these kinds."""
+        return tuple(note for note in self.notes if isinstance(note, Note) and note.kind in kinds)
+
     def subset(self, rows: Any) -> "Cohort":
         """Keep the samples given by a boolean mask or by their ids."""
         return replace(self, betas=self.betas.loc[rows], samples=self.samples.loc[rows])
@@ -78,7 +83,7 @@ def matching(samples: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.Series:
         else:
             cells, asked = spellings(cells), spellings(values)
         if column == "sex":
-            asked = asked.replace(SEXES)
+            asked = asked.map(lambda word: sex_of(word) or word)
         keep &= cells.isin(asked.dropna())
         # In a list, a misspelt value would pass unnoticed behind the others.
         absent = values[~asked.isin(cells.dropna())]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from compendium.cohorts.cohort import Cohort
+from compendium.cohorts.spelling import one_spelling, spellings
 from compendium.errors import InputError, examples
-from compendium.reading.spelling import one_spelling, spellings
 
 _CELL_TYPES = {
     "B": "b(cells?)?|cd19",

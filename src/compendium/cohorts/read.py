@@ -11,21 +11,22 @@ import numpy as np
 import pandas as pd
 
 from compendium.cache import remembered
-from compendium.cohorts import geo
+from compendium.cohorts import geo, screening
 from compendium.cohorts.cohort import Cohort, matching
 from compendium.cohorts.embedded import read_embedded
 from compendium.cohorts.geo.records import GeoRecords
+from compendium.cohorts.options import parse_options
 from compendium.cohorts.sources import Held, Streamed, study_name
 from compendium.errors import InputError, examples
 from compendium.files import stamp
-from compendium.reading import gather
-from compendium.reading.joining import join_sheet
-from compendium.reading.matrix import Matrix, Wanted
+from compendium.reading.formats.cells import as_text
+from compendium.reading.formats.opening import open_table
+from compendium.reading.matrix import gather
+from compendium.reading.matrix.table import Matrix, Wanted
 from compendium.reading.names import plain, site_name
 from compendium.reading.options import Options, spelled
-from compendium.reading.sheets import sheet_text
-from compendium.reading.tables import open_table
-from compendium.reading.values import as_text
+from compendium.reading.sheet.columns import sheet_text
+from compendium.reading.sheet.joining import join_sheet
 
 Sheet = tuple[pd.DataFrame, str]
 
@@ -59,14 +60,14 @@ def read_cohort(
     whole_array_stats : bool
         Add ``array_mean``, ``array_sd`` and ``array_sites``, over all probes, to the sheet.
     **overrides : str
-        Replace a decision of the reader; see `compendium.reading.options.OPTIONS`.
+        Replace a decision of the reader; see `compendium.cohorts.options.OPTIONS`.
 
     Raises
     ------
     InputError
         If the input is faulty or could be read in two ways. The message gives the remedy.
     """
-    options = Options(overrides)
+    options = parse_options(overrides)
     sites = [sites] if isinstance(sites, str) else sites
     wanted = None if sites is None else {site_name(str(site)) for site in sites}
     sheet = None
@@ -212,6 +213,7 @@ def _screen(
         raise InputError(f"Choosing CpGs needs different ages, but all are {age.max():g}.")
     ages = np.split((age - age.mean()).to_numpy(), np.cumsum([len(part) for part in parts]))
     sums = (
-        gather.streamed_sums(one.blocks(wanted), y) for one, y in zip(sources, ages, strict=False)
+        screening.streamed_sums(one.blocks(wanted), y)
+        for one, y in zip(sources, ages, strict=False)
     )
-    return gather.strongest_sites(sums, age.count(), n_sites)
+    return screening.strongest_sites(sums, age.count(), n_sites)

@@ -8,10 +8,10 @@ import pandas as pd
 
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import examples
-from compendium.reading.gather import ArrayStatistics, gather
-from compendium.reading.joining import overlay
-from compendium.reading.matrix import Block, Matrix, Wanted
-from compendium.reading.sheets import describe
+from compendium.reading.matrix.gather import ArrayStatistics, gather
+from compendium.reading.matrix.table import Block, Matrix, Wanted
+from compendium.reading.sheet.columns import describe
+from compendium.reading.sheet.joining import overlay
 
 # Given a matrix's ids and a list for notes: the ids to use instead, and a sheet on those.
 Records = Callable[[pd.Index, list[str]], tuple[pd.Index, pd.DataFrame]]

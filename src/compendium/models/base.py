@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from compendium.errors import InputError, examples
 from compendium.models import novelty
-from compendium.reading.names import site_name
+from compendium.reading.probe_ids import site_name
 
 # Normalisation can push a fraction a little past its ends, but not this far.
 _FRACTION_RANGE = (-0.5, 1.5)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from compendium.cohorts.age_correlation import age_sums, correlations
 from compendium.models.trend import root_age
-from compendium.reading.correlation import age_sums, correlations
 
 # The samples of other blood studies typically lie at 1 to 2, and random values near 7.
 LIMIT = 3.0

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betainc
 
+from compendium.cohorts.age_correlation import age_sums, correlations
 from compendium.errors import InputError, check_choice
 from compendium.models.base import training_ages
-from compendium.reading.correlation import age_sums, correlations
 from compendium.reading.probes import MIN_MEASURED, is_sex_or_snp
 
 _BLOCK_CELLS = 1_000_000

@@ -4,12 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-# CpG, non-CpG, SNP and EPICv2 variant probes. EPICv2 adds a suffix such as _BC21, and pandas
-# adds .1 to a repeated name. In capitals, short ones such as CG01 and RS12 are samples.
-PROBE = re.compile(
-    r"(cg\d+|rs\d+|(?i:cg\d{8}|rs\d{6,}|ch\.\w+?\.\d+[FR]?|nv-GRCh[\w-]+?))"
-    r"(?i:_[TB][CO]\d{2,3})?(?:\.\d+)?"
-)
+from compendium.reading.probe_ids import PROBE, site_name  # noqa: F401
+
 PANEL_SITE = re.compile(r".*(cpg[ _.#-]?\d|cg\d{8}).*|chr\w+[:_.-]\d+.*", re.IGNORECASE)
 GENE_SYMBOL = re.compile(r"[A-Z]{2}")
 # Such as "glucose" or "Length (cm)"; a digit is allowed only beside a unit such as (mg/l).
@@ -32,10 +28,6 @@ AGE_UNIT = re.compile(r"age ?units?|units? of age")
 SEX = re.compile(
     r"((reported|donor|patient|subject|biological) ?)?(sex|gender)( [mf12] .*| ch1)?|geschlecht"
 )
-SEXES = {
-    **dict.fromkeys(["f", "female", "woman", "women", "girl", "w", "weiblich", "xx"], "female"),
-    **dict.fromkeys(["m", "male", "man", "men", "boy", "männlich", "xy"], "male"),
-}
 SUMMARY = re.compile(
     r"(grand )?totals?|sum|mean|average|median|std? ?dev( [sp])?|standard (deviation|error)"
     r"|variance|minimum|maximum|mittelwert"
@@ -85,13 +77,6 @@ def summaries(labels: Collection[str]) -> set[str]:
     # SD and Max may be people, but hardly beside a mean or among numbered samples.
     numbered = [bool(re.search(r"\d", label)) for label in words if label not in short]
     return sure | short if sure or (numbered and all(numbered)) else sure
-
-
-def site_name(label: str) -> str:
-    """Return a probe's plain id, and any other name as it is."""
-    if (label[:2] == "cg" and label[2:].isdigit()) or not (probe := PROBE.fullmatch(label)):
-        return label
-    return probe[1] if label[0] in "nN" else probe[1][:2].lower() + probe[1][2:].upper()
 
 
 def split_role(name: str) -> tuple[str, str]:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from compendium.cohorts.spelling import one_spelling, spelling
 from compendium.errors import InputError, check_choice, examples
-from compendium.reading.spelling import one_spelling, spelling
 from compendium.stats.groups import FEWEST_PER_GROUP
 from compendium.stats.regression import corrected, regress, t_test
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from compendium.cohorts.spelling import spelling, spellings
 from compendium.errors import InputError, check_choice, examples
-from compendium.reading.spelling import spelling, spellings
 
 _USUAL_BASELINES = ("control", "never", "no", "false", "male")
 

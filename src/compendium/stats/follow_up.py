@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice, examples
-from compendium.reading.spelling import spellings
 from compendium.stats.factors import numbers_or_levels
 
 _PER_YEAR = {"years": 1, "months": 12, "days": 365.25}

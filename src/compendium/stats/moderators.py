@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from compendium.cohorts.spelling import spelling
 from compendium.errors import InputError, check_choice, examples
 from compendium.models.trend import root_age
-from compendium.reading.spelling import spelling
 from compendium.stats.factors import regression_terms
 from compendium.stats.regression import CORRECTIONS, corrected, regress, t_test
 

@@ -5,7 +5,7 @@ import pytest
 from compendium import InputError, read_cohort
 from compendium.cohorts import geo
 from compendium.cohorts.geo import mirror
-from compendium.reading.matrix import Matrix
+from compendium.reading.matrix.table import Matrix
 
 AGES = ["age: 10", "age: 20", "age: 30", "age: 40"]
 FILE = "series/GSE1nnn/GSE1234/suppl/a.csv.gz"

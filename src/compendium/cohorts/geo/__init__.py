@@ -11,12 +11,13 @@ import pandas as pd
 
 from compendium.cohorts.geo import mirror
 from compendium.cohorts.geo.records import GeoRecords
+from compendium.cohorts.options import parse_options
 from compendium.errors import InputError, check_choice, examples
 from compendium.files import DATA, read_yaml
+from compendium.reading.formats.opening import open_table
+from compendium.reading.formats.series_matrix import field, has_table, supplementary_files
 from compendium.reading.options import Options
-from compendium.reading.series_matrix import field, has_table, supplementary_files
-from compendium.reading.sheets import sheet_text
-from compendium.reading.tables import open_table
+from compendium.reading.sheet.columns import sheet_text
 
 _SOURCE = re.compile(r"geo:\s*(GSE\d+)(?:/(\w[\w.,+-]*))?\s*", re.IGNORECASE)
 
@@ -120,7 +121,9 @@ def read_samples(source: str, **overrides: str) -> pd.DataFrame:
     for study in _studies(source):
         headers = [mirror.header(path) for path in study.matrices()]
         entry = catalogue().get(study.accession, {}) | ({"age": None} if study.sheets else {})
-        records = GeoRecords(study.accession, headers, entry, Options(overrides), set(), set())
+        records = GeoRecords(
+            study.accession, headers, entry, parse_options(overrides), set(), set()
+        )
         ids = [one for header in headers for one in field(header, "Sample_geo_accession")[0]]
         sheets.append(records(pd.Index(ids), [])[1].assign(study=study.accession))
     return pd.concat(sheet.dropna(axis=1, how="all") for sheet in sheets)

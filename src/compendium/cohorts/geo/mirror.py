@@ -14,9 +14,9 @@ from isal import igzip
 
 from compendium.errors import InputError
 from compendium.files import cache_folder, replacing
-from compendium.reading.series_matrix import header_lines
-from compendium.reading.tables import MAX_FILE
-from compendium.reading.text import DAMAGED
+from compendium.reading.formats.opening import MAX_FILE
+from compendium.reading.formats.series_matrix import header_lines
+from compendium.reading.formats.text import DAMAGED
 
 GEO = "https://ftp.ncbi.nlm.nih.gov/geo/"
 SILENCE_SECONDS = 30.0

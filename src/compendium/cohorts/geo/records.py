@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from compendium.errors import InputError, examples
-from compendium.reading.joining import find_ids, match_ids, rows_for
+from compendium.reading.formats.series_matrix import header_sheet
 from compendium.reading.names import AGE, plain
 from compendium.reading.options import Options, spelled
-from compendium.reading.series_matrix import header_sheet
-from compendium.reading.sheets import describe
+from compendium.reading.sheet.columns import describe
+from compendium.reading.sheet.joining import find_ids, match_ids, rows_for
 
 _CONTROL = r"(?i)(?<![a-z])(?:controls?|normal|healthy|unaffected)(?![a-z])"
 _NOT_KEYS = ("title", "description", "platform", "sentrix")

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from compendium.cohorts.age_correlation import age_sums, correlations
 from compendium.errors import InputError
 from compendium.models.base import Clock
 from compendium.models.joint.fit import fit_model, study_weights
@@ -15,7 +16,6 @@ from compendium.models.joint.intervals import (
 )
 from compendium.models.joint.posterior import AgeModel, posterior
 from compendium.models.sites import column_blocks
-from compendium.reading.correlation import age_sums, correlations
 from compendium.reading.probes import MIN_MEASURED, is_sex_or_snp
 
 MAX_SITES = 3000

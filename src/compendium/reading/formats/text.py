@@ -13,8 +13,8 @@ from typing import Any
 from isal import igzip, igzip_threaded, isal_zlib
 
 from compendium.errors import InputError, check_choice, examples
+from compendium.reading.formats.cells import as_text
 from compendium.reading.options import Options, spelled
-from compendium.reading.values import as_text
 
 MAX_LINE = 64_000_000
 MAX_WORKBOOK = 1_000_000_000

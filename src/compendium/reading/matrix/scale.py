@@ -34,7 +34,7 @@ def find_scale(head: pd.DataFrame, name: str, percent_signs: bool) -> str:
         return "percent"
     raise InputError(
         f"The values of {name} run from {values.min():g} to {values.max():g}, so they could be "
-        f"percentages or M-values. Say which with {spelled('scale')}."
+        f"percentages or M-values. Say which with {spelled('scale', 'fraction|percent|m-value')}."
     )
 
 

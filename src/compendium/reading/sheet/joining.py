@@ -11,7 +11,7 @@ from compendium.errors import InputError, examples
 from compendium.reading import names
 from compendium.reading.names import plain
 from compendium.reading.options import Options, spelled
-from compendium.reading.sheets import describe
+from compendium.reading.sheet.columns import describe
 
 _SLIDE_AND_PLACE = {
     "sentrix id": "sentrix position",
@@ -148,7 +148,8 @@ def join_sheet(
     units = {"months", "weeks", "days"} & set(map(plain, text.iloc[0]))
     if units and not keys.iloc[0] and "age_unit" not in options:
         raise InputError(
-            f"{name} has a row of units ({examples(units)}). Give {spelled('age_unit')}."
+            f"{name} has a row of units ({examples(units)}). "
+            f"Give {spelled('age_unit', 'years|months|weeks|days')}."
         )
     given = describe(rows.drop(columns=keys.name, errors="ignore"), name, options, notes)
     samples = overlay(samples, given, name, notes)

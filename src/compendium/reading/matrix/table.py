@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError, examples
-from compendium.reading.layout import find_layout, is_site
+from compendium.reading.formats.cells import (
+    THOUSANDS,
+    FrameChunk,
+    NotANumber,
+    TextChunk,
+    mostly_numbers,
+)
+from compendium.reading.formats.opening import Table
+from compendium.reading.matrix.layout import find_layout, is_site
+from compendium.reading.matrix.scale import SLACK, WORDS, check_one_scale, find_scale, to_fractions
 from compendium.reading.names import PROBE, SUMMARY, plain, site_name, summaries
 from compendium.reading.options import Options, spelled
-from compendium.reading.scale import SLACK, WORDS, check_one_scale, find_scale, to_fractions
-from compendium.reading.tables import Table
-from compendium.reading.values import THOUSANDS, FrameChunk, NotANumber, TextChunk, mostly_numbers
 
 _DECIDING_VALUES = 100_000
 Wanted = Collection[str] | None
@@ -88,7 +94,7 @@ class Matrix:
             if marked and all(map(THOUSANDS.fullmatch, marked)):
                 raise InputError(
                     f"In {self.name}, {marked[0]} could hold a decimal mark or a thousands mark. "
-                    f"Name the decimal mark with {spelled('decimal')}."
+                    f"Name the decimal mark with {spelled('decimal', 'point|comma')}."
                 )
         return signals
 
@@ -207,7 +213,8 @@ class Matrix:
             raise InputError(
                 f"{self.name} was read as {WORDS[self.scale]}, but sample {block.samples[sample]} "
                 f"has {shown:g} at {block.sites[site]}. If the scale is another, give "
-                f"{spelled('scale')}; to drop such values, {spelled('out_of_range', 'gap')}; "
+                f"{spelled('scale', 'fraction|percent|m-value')}; "
+                f"to drop such values, {spelled('out_of_range', 'gap')}; "
                 f"if the row or column holds no methylation, {spelled('not_cpgs')}."
             )
         done = "Turned {} values into gaps" if action == "gap" else "Clipped {} values"

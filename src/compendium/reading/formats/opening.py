@@ -12,12 +12,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from compendium.errors import InputError, examples
-from compendium.reading.headers import find_header, find_separator
+from compendium.reading.formats.cells import FrameChunk, TextChunk, as_text
+from compendium.reading.formats.header_row import find_header, find_separator
+from compendium.reading.formats.series_matrix import (
+    TABLE_END,
+    has_table,
+    header_lines,
+    supplementary_files,
+)
+from compendium.reading.formats.text import text_lines, workbook_text
 from compendium.reading.names import tidy
 from compendium.reading.options import Options
-from compendium.reading.series_matrix import TABLE_END, has_table, header_lines, supplementary_files
-from compendium.reading.text import text_lines, workbook_text
-from compendium.reading.values import FrameChunk, TextChunk, as_text
 
 MAX_FILE = 50_000_000_000
 CHUNK_CHARACTERS = 2_000_000

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from compendium.errors import InputError, examples
 from compendium.reading import names
+from compendium.reading.formats.cells import NUMBER, mostly_numbers
+from compendium.reading.formats.opening import Table
 from compendium.reading.names import PANEL_SITE, PROBE, plain
 from compendium.reading.options import Options, spelled
-from compendium.reading.tables import Table
-from compendium.reading.values import NUMBER, mostly_numbers
 
 Measured = dict[str, dict[str, int]]
 _ANY_NAME, _NO_NAME = re.compile(".*", re.DOTALL), re.compile("")
@@ -155,7 +155,7 @@ def _orientation(table: Table, labels: Sequence[str], sites: Collection[str], id
     down = examples(labels, 3) or "which were saved without their names"
     raise InputError(
         f"In {table.name} the CpGs could be the rows ({down}) or the columns "
-        f"({examples(across, 3)}). Say which with {spelled('cpgs_in')}."
+        f"({examples(across, 3)}). Say which with {spelled('cpgs_in', 'rows|columns')}."
     )
 
 

@@ -6,11 +6,11 @@ import unicodedata
 import pandas as pd
 
 from compendium.errors import InputError, examples
-from compendium.reading import names
+from compendium.reading import names, sex_words
+from compendium.reading.formats.cells import GAPS, NO_NUMBER, THOUSANDS
+from compendium.reading.formats.opening import Table
 from compendium.reading.names import plain
 from compendium.reading.options import Options, spelled
-from compendium.reading.tables import Table
-from compendium.reading.values import GAPS, NO_NUMBER, THOUSANDS
 
 MAX_SHEET_CELLS = 20_000_000
 _OLDEST = 125
@@ -20,7 +20,7 @@ _AGE = re.compile(
     r"(y|yo|yrs?|years?|mos?|months?|w|wks?|weeks?|d|days?)?(?: old)?"
 )
 _NUMBER = r"-?((0|[1-9][0-9]*)([.,][0-9]+)?|[.,][0-9]+)([eE][-+]?[0-9]+)?"
-_SEXES = names.SEXES | dict.fromkeys(
+_SEXES = sex_words._SEXES | dict.fromkeys(
     [*map(plain, NO_NUMBER), "u", "other", "not reported", "intersex"]
 )
 _KNOWN_COLUMNS = ("study", "group", "tissue", "cell_type", "smoker", "donor", "treatment")
@@ -110,7 +110,8 @@ def _years(
     elif _may_be_thousands(days := number[units == "d"], "[.,]"):
         raise InputError(
             f"In {name}, an age of {days[days.str.contains('[.,]')].iloc[0]} days could hold a "
-            f"decimal mark or a thousands mark. Name the decimal mark with {spelled('decimal')}."
+            f"decimal mark or a thousands mark. "
+            f"Name the decimal mark with {spelled('decimal', 'point|comma')}."
         )
     years = number.str.replace(",", ".").replace("", "nan").astype(float) / units.map(_PER_YEAR)
     if unit != "y":
@@ -119,7 +120,7 @@ def _years(
     possible = years.between(-0.8, 500 if "age_unit" in options else _OLDEST)
     remedy = (
         f"An age is a number of years up to {_OLDEST}, or an empty cell. "
-        f"For another unit, give {spelled('age_unit')}."
+        f"For another unit, give {spelled('age_unit', 'years|months|weeks|days')}."
     )
     if (years > _OLDEST).mean() > 0.2 and "age_unit" not in options:
         raise InputError(f"In {name}, {cells.name!r} reaches {years.max():g}. {remedy}")

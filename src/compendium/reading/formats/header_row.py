@@ -5,7 +5,7 @@ from collections import Counter
 
 from compendium.errors import InputError
 from compendium.reading import names
-from compendium.reading.values import NUMBER
+from compendium.reading.formats.cells import NUMBER
 
 
 def find_separator(lines: list[str]) -> str:

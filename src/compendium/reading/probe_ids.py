@@ -1,0 +1,17 @@
+"""The ids of Illumina's probes, as files spell them."""
+
+import re
+
+# CpG, non-CpG, SNP and EPICv2 variant probes. EPICv2 adds a suffix such as _BC21, and pandas
+# adds .1 to a repeated name. In capitals, short ones such as CG01 and RS12 are samples.
+PROBE = re.compile(
+    r"(cg\d+|rs\d+|(?i:cg\d{8}|rs\d{6,}|ch\.\w+?\.\d+[FR]?|nv-GRCh[\w-]+?))"
+    r"(?i:_[TB][CO]\d{2,3})?(?:\.\d+)?"
+)
+
+
+def site_name(label: str) -> str:
+    """Return a probe's plain id, and any other name as it is."""
+    if (label[:2] == "cg" and label[2:].isdigit()) or not (probe := PROBE.fullmatch(label)):
+        return label
+    return probe[1] if label[0] in "nN" else probe[1][:2].lower() + probe[1][2:].upper()

@@ -1,0 +1,1 @@
+"""A table as facts about the samples, and its join to the matrix."""
