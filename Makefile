@@ -30,4 +30,5 @@ stored: $(READY)
 $(READY): pyproject.toml constraints.txt
 	test -x "$(BIN)/python" || $(PYTHON) -m venv .venv
 	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable ".[test]"
+	"$(BIN)/compendium" fetch embedded
 	touch $@

@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from compendium.cli import main
 from compendium.cohorts.embedded import read_embedded
+from compendium.wheels import embedded_folder
 
 pytest_plugins = ["fixtures.files", "fixtures.geo"]
 
@@ -19,6 +20,8 @@ settings.load_profile("quick")
 def isolated(tmp_path_factory):
     """Keep tests away from the user's cache, and from GEO."""
     with pytest.MonkeyPatch.context() as patch:
+        # The wheels never change, so one download serves every test.
+        patch.setenv("COMPENDIUM_EMBEDDED", str(embedded_folder()))
         patch.setenv("COMPENDIUM_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("COMPENDIUM_GEO", str(tmp_path_factory.mktemp("empty_mirror")))
         yield

@@ -5,6 +5,8 @@ from compendium.files import PACKAGE
 FLOW = [
     "errors",
     "files",
+    "output_folder",
+    "download",
     "wheels",
     "cache_keys",
     "cache",

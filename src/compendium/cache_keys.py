@@ -10,7 +10,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from compendium.files import DATA, PACKAGE, SOURCES
+from compendium.files import DATA, DISTRIBUTION, PACKAGE, SOURCES
 
 LIBRARIES = [
     "numpy",
@@ -37,15 +37,15 @@ def content_digest(paths: Iterable[Path]) -> str:
 
 def library_versions() -> dict[str, str]:
     """Return the versions of Python and of the libraries that compute or draw."""
-    return {"Python": sys.version.split()[0]} | {
-        name: version(name) for name in ["compendium", *LIBRARIES]
-    }
+    own = {"Python": sys.version.split()[0], "compendium": version(DISTRIBUTION)}
+    return own | {name: version(name) for name in LIBRARIES}
 
 
 @cache
 def code_version() -> str:
     """Return a hash of the package, its shipped clocks and catalogue, and its libraries."""
-    files = [*PACKAGE.rglob("*.py"), *DATA.glob("*"), *DATA.glob("clocks/*")]
+    files = [*PACKAGE.rglob("*.py"), *DATA.glob("*")]
+    files += [path for name in ("clocks", "probes", "published") for path in DATA.glob(f"{name}/*")]
     return digest(content_digest(files), library_versions())
 
 

@@ -10,6 +10,8 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+# The name on a package index. `compendium` there is somebody else's package.
+DISTRIBUTION = "epigenetic-compendium"
 PACKAGE = Path(__file__).parent
 # A wheel carries the book's sources inside the package; a checkout has them at its root.
 SOURCES = PACKAGE / "_sources" if (PACKAGE / "_sources").is_dir() else PACKAGE.parents[1]
@@ -43,11 +45,23 @@ def packaged_file(package: str, path: str) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block succeeds."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}.part")
+    target = path.resolve()
+    scratch = target.with_name(f".{uuid.uuid4().hex}.part")
+    with writing_to(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch()
     try:
         yield scratch
-        scratch.replace(path)
+        with writing_to(path):
+            scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Make a failure name the path that the user gave, and not a hidden file of ours."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, f"Cannot write {path}: {error.strerror}") from None

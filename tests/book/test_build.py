@@ -139,6 +139,6 @@ def test_an_interrupted_run_leaves_nothing_and_the_next_makes_a_page_that_stands
 def test_a_users_file_in_the_way_stops_the_build_before_it_starts(start):
     Path("out/notebooks").mkdir(parents=True)
     Path("out/notebooks/tiny.ipynb").write_text("mine")
-    assert "notebooks/tiny.ipynb, which no run or build made" in finish(start("build"))[1]
+    assert "notebooks/tiny.ipynb, which compendium did not make" in finish(start("build"))[1]
     assert Path("out/notebooks/tiny.ipynb").read_text() == "mine"
     assert not Path("log.txt").exists()

@@ -31,7 +31,7 @@ def test_a_stand_in_is_labelled_on_the_page_the_figure_and_the_ledger(shown, blo
     chapter.download(pd.DataFrame({"p": [0.1]}), "scan.csv")
     assert shown[-1][1]["download"]["name"] == "simulated_scan.csv"
     chapter.finish()
-    assert [text.get_text() for text in figure.texts] == ["SIMULATED DATA"]
+    assert [text.get_text() for text in figure.texts] == ["SIMULATED DATA: made up (simulated)"]
     assert "This page uses simulated data" in shown[-2][0]
     assert shown[-1][1]["claims"][0]["verdict"] == "stand-in only"
 

@@ -15,7 +15,6 @@ from nbformat import NotebookNode
 
 from compendium.book import plans
 from compendium.book.execute import ChapterError, execute
-from compendium.book.folder import OutputFolder
 from compendium.book.ledger import ledger
 from compendium.book.outputs import records
 from compendium.book.render import prose_files, render_book, render_page
@@ -24,6 +23,7 @@ from compendium.cache_keys import code_version, content_digest, digest
 from compendium.cohorts import geo
 from compendium.errors import InputError, examples
 from compendium.files import DATA, replacing, stamp
+from compendium.output_folder import OutputFolder
 from compendium.parallel import connect
 from compendium.spreadsheet import to_csv
 

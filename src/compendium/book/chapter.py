@@ -1,5 +1,6 @@
 """What every chapter uses to read data, show results and record claims."""
 
+import base64
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from compendium.cache import remembered
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.read import read_cohort
 from compendium.errors import InputError, check_choice
+from compendium.figures.export import figure_bytes
 from compendium.figures.theme import stamp, use_theme
 from compendium.models.base import Clock
 from compendium.spreadsheet import to_csv
@@ -34,6 +36,8 @@ class Chapter:
         self._rows: dict[str, dict[str, Any]] = {}
         self._data: dict[str, bool] = {}
         self._stored_data: list[str] = []
+        self._cohorts: list[Cohort] = []
+        self._figures = 0
         self._answer = ""
         use_theme()
 
@@ -48,6 +52,7 @@ class Chapter:
             f"{role[0].upper()}{role[1:]}: {found!r}" if role else repr(found),
             simulated=found.simulated,
         )
+        self._cohorts.append(found)
         return found
 
     def uses(self, description: str, *, simulated: bool | None = None) -> None:
@@ -87,17 +92,17 @@ class Chapter:
         simulated: bool | None = None,
         data: Cohort | Sequence[Cohort] | str | None = None,
     ) -> None:
-        """Show a figure, stamped if it is simulated (by default, if any data of the page is).
+        """Show a figure with its number, stamped with the `data` that it draws.
 
-        With a `store` name, `make stored` keeps it for runs that lack the data to draw it.
+        By default that is all the data of the page, and it is simulated if any of them is.
+        With a `store` name, ``make stored`` keeps it for runs that lack the data to draw it.
         """
-        if self._simulated if simulated is None else simulated:
-            stamp(figure, "SIMULATED DATA")
-        image = outputs.png(figure)
+        source, made_up = self._source(data)
+        stamp(figure, source, simulated=made_up if simulated is None else simulated)
+        image = base64.b64encode(figure_bytes(figure)).decode()
         plt.close(figure)
-        outputs.show_image(
-            image, caption, alt, **self._to_store(store, caption, alt=alt, image=image)
-        )
+        record = self._to_store(store, caption, alt=alt, image=image)
+        outputs.show_image(image, self._numbered(caption), alt, **record)
 
     def table(self, table: pd.DataFrame | pd.Series, caption: str, *, store: str = "") -> None:
         """Show a table under its caption. `store` is as for `figure`."""
@@ -107,7 +112,7 @@ class Chapter:
 
     def stored(self, name: str) -> None:
         """Show a figure or table from an earlier run on the real studies, marked as stored."""
-        self._stored_data = stored.show_stored(self.name, name, self._stored_data)
+        self._stored_data = stored.show_stored(self.name, name, self._stored_data, self._numbered)
 
     def download(self, table: pd.DataFrame, name: str) -> None:
         """Offer a table as a CSV inside the page. A build also writes it beside the page."""
@@ -153,6 +158,21 @@ class Chapter:
     @property
     def _simulated(self) -> bool:
         return any(self._data.values())
+
+    def _source(self, data: Cohort | Sequence[Cohort] | str | None) -> tuple[str, bool]:
+        """Name the data of a figure, and tell whether they are simulated."""
+        if isinstance(data, str):
+            return data, self._simulated
+        if data is None:
+            names = [cohort.name for cohort in self._cohorts] or list(self._data)
+            return "; ".join(dict.fromkeys(names)), self._simulated
+        cohorts = [data] if isinstance(data, Cohort) else list(data)
+        names = [cohort.name for cohort in cohorts]
+        return "; ".join(dict.fromkeys(names)), any(cohort.simulated for cohort in cohorts)
+
+    def _numbered(self, caption: str) -> str:
+        self._figures += 1
+        return f"Figure {self._figures}. {caption}"
 
     def _to_store(self, name: str, caption: str, **content: str) -> dict[str, Any]:
         if not name:

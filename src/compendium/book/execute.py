@@ -19,6 +19,7 @@ from compendium.book.plans import source_notebook
 from compendium.errors import InputError
 
 _WARNING = re.compile(r"\w*Warning: .*")
+_LONGEST_TMPDIR = 70
 
 
 class ChapterError(InputError):
@@ -37,7 +38,7 @@ def execute(
         source.cells = [
             cell for cell in source.cells if "lesson" not in cell.metadata.get("tags", [])
         ]
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(dir=_room_for_sockets()) as scratch:
         try:
             notebook = papermill.execute_notebook(
                 source,
@@ -66,6 +67,12 @@ def execute(
         for output in logged:
             cell.outputs.remove(output)
     return notebook
+
+
+def _room_for_sockets() -> str | None:
+    """A socket's path holds about 100 bytes, which a cluster's TMPDIR can use up alone."""
+    too_long = len(os.fsencode(tempfile.gettempdir())) > _LONGEST_TMPDIR
+    return "/tmp" if os.name == "posix" and too_long else None
 
 
 def _failure(chapter: str, number: int, source: str, cause: str) -> ChapterError:

@@ -1,7 +1,6 @@
 """What a chapter shows, as notebook outputs. Users' text is escaped here, and only here."""
 
 import base64
-import io
 from collections.abc import Iterable
 from html import escape
 from numbers import Integral, Real
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from nbformat import NotebookNode
 
 _KEY = "compendium"
@@ -72,18 +70,6 @@ def table_html(flat: pd.DataFrame, kind: str = "") -> str:
     with pd.option_context("display.max_colwidth", None):
         html = flat.to_html(index=False, border=0)
     return f'<div class="results {kind} mathjax_ignore">{html}</div>'
-
-
-def png(figure: "Figure") -> str:
-    """Return a figure as base64, with no date or version in it."""
-    from matplotlib.text import Text
-
-    # Labels may come from a user's sheet. Only the ticks of a log axis are meant as mathematics.
-    for text in figure.findobj(Text):
-        text.set_parse_math(text.get_text().count("$") < 2 or "\\mathdefault" in text.get_text())
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=140, facecolor="white", metadata={"Software": None})
-    return base64.b64encode(buffer.getvalue()).decode()
 
 
 def show_image(image: str, caption: str, alt: str, **record: Any) -> None:

@@ -6,7 +6,7 @@
 import base64
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import nbformat
@@ -50,7 +50,9 @@ def stored_ledger(chapters: Sequence[str] = ()) -> pd.DataFrame:
     return ledger_from_files(STORED.glob("*/claims.csv"), chapters)
 
 
-def show_stored(chapter: str, name: str, described: list[str]) -> list[str]:
+def show_stored(
+    chapter: str, name: str, described: list[str], numbered: Callable[[str], str]
+) -> list[str]:
     """Display a stored figure or table, and return its data, which is named unless `described`."""
     path = STORED / chapter / f"{name}.json"
     if not path.exists():
@@ -66,7 +68,7 @@ def show_stored(chapter: str, name: str, described: list[str]) -> list[str]:
     caption = about["caption"]
     if "alt" in about:
         image = base64.b64encode(path.with_suffix(".png").read_bytes()).decode()
-        outputs.show_image(image, caption, about["alt"])
+        outputs.show_image(image, numbered(caption), about["alt"])
     else:
         cells = pd.read_csv(path.with_suffix(".csv"), dtype=str, na_filter=False, header=None)
         outputs.show_table(cells[1:].set_axis(cells.iloc[0].tolist(), axis=1), caption)

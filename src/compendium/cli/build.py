@@ -14,7 +14,7 @@ def build(
 ) -> None:
     """Run every chapter and make the book."""
     from compendium.book.build import Build
-    from compendium.book.folder import OutputFolder
     from compendium.book.plans import read_plan
+    from compendium.output_folder import OutputFolder
 
     tell(f"Wrote {Build(read_plan(plan), OutputFolder(out), jobs, scheduler).book()}")

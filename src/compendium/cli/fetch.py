@@ -8,9 +8,15 @@ from compendium.cli.shared import app, tell
 
 
 @app.command()
-def fetch(series: Annotated[list[str], typer.Argument(metavar="geo:GSE...")]) -> None:
-    """Download GEO series into the cache, for use offline."""
-    from compendium.cohorts import geo
+def fetch(sources: Annotated[list[str], typer.Argument(metavar="embedded|geo:GSE...")]) -> None:
+    """Download data into the cache, for use offline.
 
-    for source in series:
-        tell(*(f"Ready: {path}" for path in geo.fetch(source)))
+    `embedded` is the book's two cohorts and the published clocks' weights.
+    """
+    from compendium.cohorts import geo
+    from compendium.wheels import fetch_embedded
+
+    for source in sources:
+        is_embedded = source.partition(":")[0] == "embedded"
+        paths = fetch_embedded() if is_embedded else geo.fetch(source)
+        tell(*(f"Ready: {path}" for path in paths))

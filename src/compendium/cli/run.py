@@ -26,7 +26,7 @@ def run(
     """
     from compendium.book import plans
     from compendium.book.build import Build
-    from compendium.book.folder import OutputFolder
+    from compendium.output_folder import OutputFolder
 
     chapter, typed = _chapter_and_parameters(words)
     known = plans.defaults(chapter)

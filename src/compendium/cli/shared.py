@@ -22,6 +22,26 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        from compendium.files import DISTRIBUTION
+
+        print(f"compendium {version(DISTRIBUTION)}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Hold the options that belong to no command."""
+
+
 PlanName = Annotated[
     str,
     typer.Option(metavar="NAME|FILE", help="Parameters by chapter: embedded, geo or a YAML file."),

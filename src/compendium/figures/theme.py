@@ -1,5 +1,6 @@
 """One colour-blind-safe look for every figure."""
 
+import textwrap
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -12,8 +13,10 @@ COLOURS = [
     "#882255", "#999933", "#332288", "#44AA99",
 ]  # fmt: skip
 GREY = "#8A8A8A"
+FONT = "DejaVu Sans"
 WIDTH = 7.5
 _STRIP = 0.2
+_STAMP_LETTERS = 95
 
 
 def use_theme() -> None:
@@ -22,7 +25,7 @@ def use_theme() -> None:
         context="paper",
         style="ticks",
         palette=COLOURS,
-        font="DejaVu Sans",
+        font=FONT,
         font_scale=1.1,
         rc={
             "axes.spines.right": False,
@@ -42,9 +45,12 @@ def panels(
     return plt.subplots(rows, columns, figsize=(WIDTH, rows * row_height), **options)
 
 
-def stamp(figure: Figure, text: str) -> None:
-    """Add a strip above a figure that says what kind of data it shows."""
+def stamp(figure: Figure, source: str, *, simulated: bool) -> None:
+    """Add a strip above a figure that says which data it shows, and of what kind they are."""
+    kind = "SIMULATED DATA" if simulated else "Real data"
+    text = textwrap.shorten(f"{kind}: {source}", _STAMP_LETTERS, placeholder=" …")
     height = figure.get_figheight()
     figure.set_figheight(height + _STRIP)
     figure.set_layout_engine("constrained", rect=(0, 0, 1, height / (height + _STRIP)))
-    figure.text(0.995, 0.995, text, ha="right", va="top", color=COLOURS[1], weight="bold")
+    look = {"color": COLOURS[1], "weight": "bold"} if simulated else {"color": "0.35"}
+    figure.text(0.995, 0.995, text, look, ha="right", va="top", size=9)

@@ -1,8 +1,8 @@
 import pytest
 
 from compendium import InputError
-from compendium.book import folder as module
-from compendium.book.folder import OutputFolder
+from compendium import output_folder as module
+from compendium.output_folder import OutputFolder
 
 
 def test_an_edited_file_is_neither_replaced_nor_removed(tmp_path):

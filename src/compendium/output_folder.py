@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from compendium.errors import InputError, examples
-from compendium.files import replacing
+from compendium.files import replacing, writing_to
 
 # For each file of ours, the hashes that its content may have.
 Hashes = dict[str, list[str]]
@@ -26,7 +26,8 @@ class OutputFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the folder for the length of a build."""
-        self.private.mkdir(parents=True, exist_ok=True)
+        with writing_to(self.path):
+            self.private.mkdir(parents=True, exist_ok=True)
         with FileLock(self.private / "lock"):
             yield
 
@@ -40,7 +41,7 @@ class OutputFolder:
         made, taken = self._made(), self.taken(names)
         if new := [name for name in taken if name not in made]:
             raise InputError(
-                f"{self.path} already holds {examples(new, 3)}, which no run or build made. "
+                f"{self.path} already holds {examples(new, 3)}, which compendium did not make. "
                 "Choose another folder with --out."
             )
         if taken:

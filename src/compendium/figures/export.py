@@ -1,0 +1,63 @@
+"""A figure as the bytes of a file, whatever a user's labels hold."""
+
+import io
+import warnings
+from functools import cache
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from compendium.figures.theme import FONT
+
+# No date or version, so that the same figure is the same bytes.
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {"Software": None},
+    "svg": {"Creator": None, "Date": None},
+    "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
+}
+# Text stays text, which a browser can draw in any script and a journal can edit.
+_VECTOR_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "compendium", "pdf.fonttype": 42}
+
+
+def figure_bytes(figure: Figure, kind: str = "png") -> bytes:
+    """Return a figure as ``png``, ``svg`` or ``pdf``."""
+    for text in _labels(figure):
+        text.set_parse_math(False)
+        if fallbacks := _fallback_fonts(text.get_text()):
+            text.set_fontfamily([FONT, *fallbacks])
+    buffer = io.BytesIO()
+    with mpl.rc_context(_VECTOR_SETTINGS), warnings.catch_warnings():
+        # A letter that no installed font has is drawn as a box, which is no reason to fail.
+        warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
+        figure.savefig(buffer, format=kind, dpi=140, facecolor="white", metadata=_METADATA[kind])
+    return buffer.getvalue()
+
+
+def _labels(figure: Figure) -> list[Text]:
+    """List all text but the ticks of log axes, which alone are meant as mathematics."""
+    powers: set[Text] = set()
+    for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
+        # Asking for the ticks fills in their text, which otherwise waits for the drawing.
+        ticks = axis.get_ticklabels(which="both")
+        if axis.get_scale() != "linear":
+            powers.update(ticks)
+    return [text for text in figure.findobj(Text) if text not in powers and text.get_text()]
+
+
+def _fallback_fonts(text: str) -> list[str]:
+    """Name installed fonts that have the letters which the theme's font lacks."""
+    lacking = {ord(letter) for letter in text if letter.isprintable()} - _letters(FONT)
+    found = []
+    for family in sorted(font_manager.get_font_names()):
+        if lacking and not family.startswith("Last Resort") and lacking & _letters(family):
+            lacking -= _letters(family)
+            found.append(family)
+    return found
+
+
+@cache
+def _letters(family: str) -> frozenset[int]:
+    path = font_manager.findfont(font_manager.FontProperties(family=[family]))
+    return frozenset(font_manager.get_font(path).get_charmap())
