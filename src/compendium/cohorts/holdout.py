@@ -9,7 +9,7 @@ import numpy as np
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import InputError, check_choice
 
-_FEWEST = 10
+FEWEST_SAMPLES = 10
 
 
 class Holdout(NamedTuple):
@@ -47,9 +47,9 @@ def hold_out(
     a random half or more. At most `n_training` samples, drawn at random, train.
     """
     cohort = shared_sites(cohort.subset(cohort.age.notna()))
-    if len(cohort) < 2 * _FEWEST:
+    if len(cohort) < 2 * FEWEST_SAMPLES:
         raise InputError(
-            f"{cohort.name} has {len(cohort)} samples of known age; {2 * _FEWEST} are needed."
+            f"{cohort.name} has {len(cohort)} samples of known age; {2 * FEWEST_SAMPLES} are needed."
         )
     named = (
         [validation_studies] if isinstance(validation_studies, str) else list(validation_studies)
@@ -63,9 +63,9 @@ def hold_out(
     trains = np.isin(np.arange(len(cohort)), pool[:n_training])
     validates = left_out if across_studies else ~trains
     for purpose, count in [("train", trains.sum()), ("validate", validates.sum())]:
-        if count < _FEWEST:
+        if count < FEWEST_SAMPLES:
             raise InputError(
-                f"Only {count} samples are left to {purpose} on; {_FEWEST} are needed."
+                f"Only {count} samples are left to {purpose} on; {FEWEST_SAMPLES} are needed."
             )
     return Holdout(cohort.subset(trains), cohort.subset(validates), across_studies)
 
