@@ -9,12 +9,8 @@ import pandas as pd
 
 from compendium.cohorts.geo import mirror
 from compendium.errors import InputError, examples
-from compendium.reading.probes import is_sex_or_snp
+from compendium.reading.probes import MIN_MEASURED, WHOLE_ARRAY, is_sex_or_snp
 
-# Illumina's smallest methylation array has 27,578 probes. Fewer are somebody's selection.
-WHOLE_ARRAY = 25_000
-# Leaves room for the probes that depositors drop, and for EPIC against a 450K reference.
-_MIN_MEASURED = 0.8
 _DESIGN = "Infinium_Design_Type"
 MANIFEST_450K = (
     "platforms/GPL13nnn/GPL13534/suppl/GPL13534_HumanMethylation450_15017482_v.1.1.csv.gz"
@@ -70,7 +66,7 @@ class QuantileReference:
         medians = medians[medians.index.isin(probe_types.dropna().index)].sort_index()
         if not sex_probes:
             medians = medians[~is_sex_or_snp(medians.index)]
-        needed = max(WHOLE_ARRAY, round(0.5 * len(probe_types)))
+        needed = max(WHOLE_ARRAY["27K"], round(0.5 * len(probe_types)))
         if len(medians) < needed:
             raise InputError(
                 f"Quantile normalisation needs whole arrays, but the training samples have "
@@ -93,7 +89,7 @@ class QuantileReference:
             place = np.flatnonzero(self.probe_types[sites] == design)
             for row, name in enumerate(betas.index):
                 values = source[row, columns[place]]
-                if (count := np.isfinite(values).sum()) < _MIN_MEASURED * len(target):
+                if (count := np.isfinite(values).sum()) < MIN_MEASURED * len(target):
                     lacking = medians.index.difference(sites[place][np.isfinite(values)])
                     raise InputError(
                         f"Quantile normalisation needs whole arrays, but {name} has {count:,} of "
@@ -108,7 +104,7 @@ def _medians(values: np.ndarray) -> np.ndarray:
     """Give each column's median, or NaN if over a fifth is missing. Faster than nanmedian."""
     ordered, counts = np.sort(values, axis=0), np.isfinite(values).sum(axis=0)
     middle = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
-    return np.where(counts >= _MIN_MEASURED * len(values), middle.mean(axis=0, dtype=float), np.nan)
+    return np.where(counts >= MIN_MEASURED * len(values), middle.mean(axis=0, dtype=float), np.nan)
 
 
 def _match(values: np.ndarray, count: int, target: np.ndarray) -> np.ndarray:

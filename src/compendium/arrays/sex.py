@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from compendium.arrays.quantiles import WHOLE_ARRAY
 from compendium.errors import InputError
+from compendium.reading.probes import WHOLE_ARRAY, is_whole_array
 from compendium.wheels import biolearn_file
 
 
@@ -40,11 +40,10 @@ def sex_from_betas(
         raise InputError(f"Sex needs {min_probes} probes on X, but the betas have {found}.")
     if whole_array is not None:
         centre, spread = (whole_array.loc[betas.index, name] for name in ("array_mean", "array_sd"))
-    elif betas.shape[1] >= WHOLE_ARRAY:
+    elif is_whole_array(betas.shape[1], "27K"):
         # Evenly spaced probes give both figures to two digits, without a copy of the array.
-        thinned = betas[
-            betas.columns.difference(components.index)[:: betas.shape[1] // WHOLE_ARRAY]
-        ]
+        step = betas.shape[1] // WHOLE_ARRAY["27K"]
+        thinned = betas[betas.columns.difference(components.index)[::step]]
         centre, spread = thinned.mean(axis=1), thinned.std(axis=1)
     else:
         raise InputError(
