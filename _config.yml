@@ -16,8 +16,23 @@ html:
   use_repository_button: false
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   config:
+    # Jupyter Book's own list, less Thebe, whose script is loaded twice and throws an error.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_multitoc_numbering
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
+    html_context: {default_mode: auto}
     autodoc_default_options:
       exclude-members: set_fit_request, set_predict_request, set_score_request, set_transform_request
     autodoc_member_order: bysource

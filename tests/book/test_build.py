@@ -33,6 +33,9 @@ glue("said", pathlib.Path(path).read_text(), display=False)
 # %%
 exec(step)
 
+# %% tags=["bookkeeping"]
+print("for the", "ledger")
+
 # %% tags=["solution"]
 print("the answer is", 6 * 7)
 """
@@ -89,7 +92,12 @@ def test_a_book_is_made_in_this_python_and_remade_only_when_an_input_changes(sta
     assert sorted(Path("sources").rglob("*")) == sources
     assert "&lt;b&gt;hello" in Path("out/html/notebooks/tiny.html").read_text()
     student = nbformat.read("out/student/tiny.ipynb", 4)
-    assert "answer is" not in str(student)
+    assert "answer is" not in str(student) and "ledger" not in str(student)
+    page = Path("out/html/notebooks/tiny.html").read_text()
+    assert "for the ledger" in page and "bookkeeping" not in page
+    assert 'href="../student/tiny.ipynb"' in page
+    for name in ["notebooks", "html/_sources/notebooks", "html/student"]:
+        assert "{glue" not in Path(f"out/{name}/tiny.ipynb").read_text()
     assert r"It says \<b\>hello" in student.cells[0].source
 
     Path("input.txt").write_text("goodbye")
@@ -121,7 +129,19 @@ def test_a_failure_or_warning_names_its_cell_and_cause(start, step, cause):
     assert not Path("out/notebooks").exists()
 
 
-def test_an_interrupted_run_leaves_nothing_and_the_next_makes_a_page_that_stands_alone(start):
+def test_a_failed_chapter_leaves_the_rest_of_the_book_and_a_page_that_says_why(start):
+    Path("plan.yaml").write_text("tiny: {path: <i>absent.txt}")
+    code, said = finish(start("build", "--plan", "plan.yaml"))
+    assert code == 1 and "absent.txt" in said and "The rest of the book is in" in said
+    page = Path("out/html/notebooks/tiny.html").read_text()
+    assert "This chapter failed" in page and "&lt;i&gt;absent.txt" in page
+    assert "Tiny (failed)" in Path("out/html/index.html").read_text()
+    assert Path("out/notebooks/claims.ipynb").exists()
+
+
+def test_an_interrupted_run_leaves_nothing_and_the_next_makes_a_page_that_stands_alone(
+    start, monkeypatch
+):
     process = start("run", "tiny", "-p", "step", "import time; time.sleep(100)")
     while not Path("log.txt").exists() and process.poll() is None:
         time.sleep(0.1)
@@ -129,6 +149,9 @@ def test_an_interrupted_run_leaves_nothing_and_the_next_makes_a_page_that_stands
     assert finish(process)[0] == 130
     assert not list(Path("out").rglob("*.ipynb*"))
 
+    # On clusters, TMPDIR is often too long for the path of a socket.
+    (long := Path("t" * 100).resolve()).mkdir()
+    monkeypatch.setenv("TMPDIR", str(long))
     finish(start("run", "tiny", "-p", "path", str(Path("input.txt").resolve())))
     page = Path("out/tiny.html").read_text()
     assert "Show solution" in page and "the answer is 42" in page

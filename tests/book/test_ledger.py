@@ -1,6 +1,7 @@
+import pandas as pd
 import pytest
 
-from compendium.book.ledger import Claim, ledger
+from compendium.book.ledger import Claim, best_evidence, ledger
 
 
 def claim(paper_value, rule, tolerance=0):
@@ -34,3 +35,24 @@ def test_every_listed_claim_starts_as_not_run():
     assert set(table["verdict"]) == {"not run"}
     assert table["paper_value"].notna().all()
     assert not table.duplicated(["chapter", "claim"]).any()
+
+
+@pytest.mark.parametrize(
+    ("ours", "kept", "value"),
+    [
+        (("not run", ""), ("agrees", "other"), 2),
+        (("stand-in only", "simulated"), ("not comparable", "other"), 2),
+        (("not comparable", "other"), ("differs", "other"), 2),
+        (("agrees", "other"), ("differs", "paper"), 2),
+        (("differs", "other"), ("agrees", "other"), 1),
+        (("stand-in only", "simulated"), ("not run", ""), 1),
+    ],
+)
+def test_the_best_evidence_is_the_strongest_and_not_the_kindest(ours, kept, value):
+    this_run, stored = (
+        pd.DataFrame([{"verdict": verdict, "data": data, "value": number}])
+        for (verdict, data), number in [(ours, 1), (kept, 2)]
+    )
+    (best,) = best_evidence(this_run, stored).itertuples()
+    assert (best.value, best.stored, best.value_of_this_run) == (value, value == 2, 1)
+    assert best.verdict == (kept if best.stored else ours)[0]

@@ -14,11 +14,12 @@ from joblib import cpu_count
 from nbformat import NotebookNode
 
 from compendium.book import plans
-from compendium.book.execute import ChapterError, execute
+from compendium.book.execute import ChapterError, execute, failure_page
+from compendium.book.handouts import as_bytes, plain_copy, student_copy
 from compendium.book.ledger import ledger
 from compendium.book.outputs import records
-from compendium.book.render import prose_files, render_book, render_page
-from compendium.book.student import student_copy
+from compendium.book.render import prose_files, render_book
+from compendium.book.single_page import render_page
 from compendium.cache_keys import code_version, content_digest, digest
 from compendium.cohorts import geo
 from compendium.errors import InputError, examples
@@ -26,6 +27,7 @@ from compendium.files import DATA, replacing, stamp
 from compendium.output_folder import OutputFolder
 from compendium.parallel import connect
 from compendium.spreadsheet import to_csv
+from compendium.wheels import fetch_embedded
 
 # It reports on the others, so it runs after them.
 _LAST = "claims"
@@ -41,46 +43,63 @@ class Build:
     scheduler: str | None = None
 
     def book(self) -> Path:
-        """Run every chapter, and return the path of the book's front page."""
+        """Run every chapter, and return the path of the book's front page.
+
+        A chapter that fails gets a page that says why, and the error comes after the book is made.
+        """
         chapters = plans.chapters()
         with self.folder.locked():
             self.folder.check_free(["html/index.html"])
+            fetch_embedded()
             # The longest chapters come late in the book, and should not be the last to start.
-            self._run([chapter for chapter in reversed(chapters) if chapter != _LAST])
-            self._run([_LAST])
-            notebooks = {chapter: self._executed(chapter) for chapter in chapters}
-            self._write_student_copies(notebooks)
-            self._render(notebooks)
-        return self.folder.path / "html/index.html"
+            failures = self._run([chapter for chapter in reversed(chapters) if chapter != _LAST])
+            # Results of other parameters must not pass for this plan's in the ledger.
+            for chapter in failures:
+                self._forget(chapter)
+            failures |= self._run([_LAST])
+            done = {name: self._executed(name) for name in chapters if name not in failures}
+            self._write_student_copies(done)
+            self._render(done, failures)
+        front_page = self.folder.path / "html/index.html"
+        if failures:
+            raise ChapterError(
+                "\n".join([*failures.values(), f"The rest of the book is in {front_page}"])
+            )
+        return front_page
 
     def page(self, chapter: str) -> Path:
         """Run one chapter, and return the path of its page."""
         name = f"{chapter}.html"
         with self.folder.locked():
             self.folder.check_free([name])
-            self._run([chapter])
+            if failures := self._run([chapter]):
+                raise ChapterError(failures[chapter])
             self._write_ledger()
             self.folder.write({name: render_page(chapter, self._executed(chapter))})
         return self.folder.path / name
 
-    def _run(self, chapters: list[str]) -> None:
+    def _run(self, chapters: list[str]) -> dict[str, str]:
+        """Write the notebooks and tables of the chapters that succeed; say why the others fail."""
         self.folder.check_free(["claims.csv", *(f"notebooks/{name}.ipynb" for name in chapters)])
         if _LAST in chapters:
             self._write_ledger()
         due = [chapter for chapter in chapters if not self._kept(chapter).exists()]
         if unchanged := [chapter for chapter in chapters if chapter not in due]:
             _report(f"Unchanged: {', '.join(unchanged)}")
-        failures = list(self._execute_all(due)) if due else []
-        if failures:
-            raise ChapterError("\n".join(failures))
+        failures = dict(self._execute_all(due)) if due else {}
         for chapter in chapters:
-            notebook = self._executed(chapter)
-            files = {item["name"]: item["text"].encode() for item in records(notebook, "download")}
-            self.folder.write({f"notebooks/{chapter}.ipynb": _as_bytes(notebook)} | files)
-            for name in files:
-                _report(f"Wrote {self.folder.path / name}")
+            if chapter not in failures:
+                self._write_results(chapter)
+        return failures
 
-    def _execute_all(self, chapters: list[str]) -> Iterator[str]:
+    def _write_results(self, chapter: str) -> None:
+        notebook = self._executed(chapter)
+        tables = {item["name"]: item["text"].encode() for item in records(notebook, "download")}
+        self.folder.write({f"notebooks/{chapter}.ipynb": as_bytes(plain_copy(notebook))} | tables)
+        for name in tables:
+            _report(f"Wrote {self.folder.path / name}")
+
+    def _execute_all(self, chapters: list[str]) -> Iterator[tuple[str, str]]:
         """Run chapters side by side, keep those that succeed, and yield the failures."""
         if self.scheduler:
             # A wrong address should cost seconds, and not a chapter's run.
@@ -105,10 +124,9 @@ class Build:
                 notebook = execute(chapter, self.plan.get(chapter, {}), environment)
             except ChapterError as error:
                 return chapter, time.perf_counter() - start, str(error)
-            for earlier in kept.parent.glob("*.ipynb"):
-                earlier.unlink()
+            self._forget(chapter)
             with replacing(kept) as scratch:
-                scratch.write_bytes(_as_bytes(notebook))
+                scratch.write_bytes(as_bytes(notebook))
             return chapter, time.perf_counter() - start, ""
 
         _report(f"Running {', '.join(chapters)}")
@@ -119,7 +137,7 @@ class Build:
                 outcome = "FAILED" if failure else "done"
                 _report(f"[{done}/{len(chapters)}] {chapter} {outcome} in {seconds:.0f} s")
                 if failure:
-                    yield failure
+                    yield chapter, failure
 
     def _fetch(self, chapters: list[str]) -> dict[str, InputError]:
         """Download here, where progress shows. Return the chapters that lack their data."""
@@ -143,17 +161,18 @@ class Build:
         # These are meant to be worked in, so a change is no reason to stop.
         if worked_in := self.folder.taken(copies):
             _report(f"Kept your version of {examples(worked_in)}")
-        self.folder.write({n: _as_bytes(nb) for n, nb in copies.items() if n not in worked_in})
+        self.folder.write({n: as_bytes(nb) for n, nb in copies.items() if n not in worked_in})
 
-    def _render(self, notebooks: Mapping[str, NotebookNode]) -> None:
-        key = digest(
-            [self._kept(chapter).name for chapter in notebooks], content_digest(prose_files())
-        )
+    def _render(self, done: Mapping[str, NotebookNode], failures: Mapping[str, str]) -> None:
+        runs = [self._kept(chapter).name for chapter in done]
+        key = digest(runs, failures, content_digest(prose_files()))
         rendered = self.folder.private / "rendered"
         if rendered.exists() and rendered.read_text() == key and self.folder.is_whole("html/"):
             return
         _report("Rendering the book")
-        files = {f"html/{name}": content for name, content in render_book(notebooks).items()}
+        apologies = {chapter: failure_page(chapter, why) for chapter, why in failures.items()}
+        site = render_book({**done, **apologies}, whole=not failures)
+        files = {f"html/{name}": content for name, content in site.items()}
         rendered.unlink(missing_ok=True)
         self.folder.write(files, replaces="html/")
         rendered.write_text(key)
@@ -164,6 +183,10 @@ class Build:
             row for notebook in notebooks for rows in records(notebook, "claims") for row in rows
         ]
         self.folder.write({"claims.csv": to_csv(ledger([], rows)).encode()})
+
+    def _forget(self, chapter: str) -> None:
+        for earlier in (self.folder.private / "runs" / chapter).glob("*.ipynb"):
+            earlier.unlink()
 
     def _executed(self, chapter: str) -> NotebookNode:
         (path,) = (self.folder.private / "runs" / chapter).glob("*.ipynb")
@@ -196,10 +219,6 @@ def _input_stamps(parameters: Mapping[str, Any]) -> list[object]:
     if mirror:
         files += sorted(Path(mirror).glob("series/*/*/*/*"))
     return [mirror, *map(stamp, files)]
-
-
-def _as_bytes(notebook: NotebookNode) -> bytes:
-    return str(nbformat.writes(notebook)).encode()
 
 
 def _report(message: str) -> None:

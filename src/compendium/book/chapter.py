@@ -13,18 +13,21 @@ from myst_nb import glue
 from sklearn.base import clone
 
 from compendium.book import outputs, stored
-from compendium.book.ledger import claims_of, ledger
+from compendium.book.claims_table import claims_html
+from compendium.book.ledger import best_evidence, claims_of, ledger
 from compendium.cache import remembered
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.read import read_cohort
 from compendium.errors import InputError, check_choice
+from compendium.figures.explorable import Explorable
 from compendium.figures.export import figure_bytes
-from compendium.figures.theme import stamp, use_theme
+from compendium.figures.theme import stamp, stamp_text, use_theme
 from compendium.models.base import Clock
 from compendium.spreadsheet import to_csv
 
 Result = TypeVar("Result")
 AnyClock = TypeVar("AnyClock", bound=Clock)
+Data = Cohort | Sequence[Cohort] | str | None
 
 
 class Chapter:
@@ -74,9 +77,9 @@ class Chapter:
         for name, value in values.items():
             glue(name, outputs.number(value), display=False)
 
-    def say(self, text: str) -> None:
-        """Show a sentence that the run has computed."""
-        outputs.show_html(outputs.paragraph(text), text)
+    def say(self, text: str, *, store: str = "") -> None:
+        """Show a sentence that the run has computed. `store` is as for `figure`."""
+        outputs.show_html(outputs.paragraph(text), text, **self._to_store(store, text))
 
     def answer(self, text: str) -> None:
         """Give this run's answer to the chapter's question, which is shown at the top."""
@@ -90,7 +93,7 @@ class Chapter:
         *,
         store: str = "",
         simulated: bool | None = None,
-        data: Cohort | Sequence[Cohort] | str | None = None,
+        data: Data = None,
     ) -> None:
         """Show a figure with its number, stamped with the `data` that it draws.
 
@@ -98,11 +101,25 @@ class Chapter:
         With a `store` name, ``make stored`` keeps it for runs that lack the data to draw it.
         """
         source, made_up = self._source(data)
-        stamp(figure, source, simulated=made_up if simulated is None else simulated)
-        image = base64.b64encode(figure_bytes(figure)).decode()
-        plt.close(figure)
+        image = _stamped(figure, source, made_up if simulated is None else simulated)
         record = self._to_store(store, caption, alt=alt, image=image)
         outputs.show_image(image, self._numbered(caption), alt, **record)
+
+    def explore(
+        self,
+        figure: Explorable,
+        caption: str,
+        alt: str,
+        *,
+        simulated: bool | None = None,
+        data: Data = None,
+    ) -> None:
+        """Show a figure with a slider. Print and notebooks get its still, as from `figure`."""
+        source, made_up = self._source(data)
+        simulated = made_up if simulated is None else simulated
+        live = outputs.explorable_html(figure.for_plotly(), stamp_text(source, simulated))
+        image = _stamped(figure.still(), source, simulated)
+        outputs.show_image(image, self._numbered(caption), alt, live)
 
     def table(self, table: pd.DataFrame | pd.Series, caption: str, *, store: str = "") -> None:
         """Show a table under its caption. `store` is as for `figure`."""
@@ -111,7 +128,7 @@ class Chapter:
         outputs.show_table(flat, caption, **record)
 
     def stored(self, name: str) -> None:
-        """Show a figure or table from an earlier run on the real studies, marked as stored."""
+        """Show a figure, table or sentence from a run on the real studies, marked as stored."""
         self._stored_data = stored.show_stored(self.name, name, self._stored_data, self._numbered)
 
     def download(self, table: pd.DataFrame, name: str) -> None:
@@ -142,7 +159,7 @@ class Chapter:
             )
 
     def finish(self) -> None:
-        """Show the paper's numbers beside this run's, and fill in the banner at the top."""
+        """Show the paper's numbers beside our best evidence, and fill in the banner at the top."""
         title, lines = "Data in this run", list(self._data)
         if self._simulated:
             title = "This page uses simulated data"
@@ -150,16 +167,22 @@ class Chapter:
                 "A simulation shows what an analysis can find. It says nothing about real people."
             )
         banner = outputs.notice(title, lines, "warning" if self._simulated else "note")
+        if self._answer:
+            banner = outputs.notice("The answer", [self._answer], "important") + banner
         glue("banner", HTML(banner), display=False)
+        record = self._to_store("answer", self._answer) if self._answer else {}
         if self.claims:
             rows = list(self._rows.values())
-            outputs.show_html(outputs.claims_html(ledger([self.name], rows)), "Claims", claims=rows)
+            best = best_evidence(ledger([self.name], rows), stored.stored_ledger([self.name]))
+            outputs.show_html(claims_html(best), "Claims", claims=rows, **record)
+        elif record:
+            outputs.show_html("", "", **record)
 
     @property
     def _simulated(self) -> bool:
         return any(self._data.values())
 
-    def _source(self, data: Cohort | Sequence[Cohort] | str | None) -> tuple[str, bool]:
+    def _source(self, data: Data) -> tuple[str, bool]:
         """Name the data of a figure, and tell whether they are simulated."""
         if isinstance(data, str):
             return data, self._simulated
@@ -184,6 +207,14 @@ class Chapter:
             "simulated": self._simulated,
         }
         return {"store": about | content}
+
+
+def _stamped(figure: Figure, source: str, simulated: bool) -> str:
+    """Finish a figure, and return it as a PNG in base64."""
+    stamp(figure, source, simulated=simulated)
+    image = base64.b64encode(figure_bytes(figure)).decode()
+    plt.close(figure)
+    return image
 
 
 def _read(cohort: Any, options: dict[str, Any]) -> Cohort:

@@ -108,6 +108,22 @@ def ledger(chapters: Sequence[str], recorded: Iterable[Mapping[str, Any]] = ()) 
     return pd.DataFrame(rows, columns=COLUMNS).astype({"value": float})
 
 
+def best_evidence(this_run: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+    """Take each claim from whichever of two ledgers says more about it, or else from this run.
+
+    Adds ``stored``, which marks the rows taken from the second, and ``value_of_this_run``.
+    """
+    is_stored = _strength(stored) > _strength(this_run)
+    best = this_run.mask(is_stored, stored, axis=0)
+    return best.assign(stored=is_stored, value_of_this_run=this_run["value"])
+
+
+def _strength(claims: pd.DataFrame) -> pd.Series:
+    """Rank rows by how far they got, and then by being on the paper's own data."""
+    reached = {"not run": 0, "stand-in only": 1, "not comparable": 2, "agrees": 3, "differs": 3}
+    return 2 * claims["verdict"].map(reached) + (claims["data"] == "paper")
+
+
 def read_ledger(path: str | None = None, chapters: Sequence[str] = ()) -> pd.DataFrame:
     """Read a ``claims.csv``: by default the running build's, or else a build's nearby."""
     if path := path or os.environ.get("COMPENDIUM_LEDGER"):

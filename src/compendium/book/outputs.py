@@ -1,6 +1,7 @@
 """What a chapter shows, as notebook outputs. Users' text is escaped here, and only here."""
 
 import base64
+import json
 from collections.abc import Iterable
 from html import escape
 from numbers import Integral, Real
@@ -72,10 +73,10 @@ def table_html(flat: pd.DataFrame, kind: str = "") -> str:
     return f'<div class="results {kind} mathjax_ignore">{html}</div>'
 
 
-def show_image(image: str, caption: str, alt: str, **record: Any) -> None:
-    """Display a base64 PNG with its alt text, above its caption."""
+def show_image(image: str, caption: str, alt: str, live: str = "", **record: Any) -> None:
+    """Display a base64 PNG with its alt text, and any `live` HTML for it, above its caption."""
     show({"image/png": image, "text/plain": alt}, {"image/png": {"alt": alt}}, **record)
-    show_html(paragraph(caption, "figure-caption"), caption)
+    show_html(live + paragraph(caption, "figure-caption"), caption)
 
 
 def show_table(flat: pd.DataFrame, caption: str, **record: Any) -> None:
@@ -94,25 +95,8 @@ def download_link(name: str, text: str) -> str:
     return f'<p><a download="{escape(name)}" href="{address}">Download {escape(name)}</a></p>'
 
 
-def claims_html(ledger: pd.DataFrame) -> str:
-    """Return the claims that were run as a table, and fold the rest away."""
-    ledger = ledger.assign(claim=ledger["claim"] + " (" + ledger["source"] + ")").fillna(
-        {"note": ""}
-    )
-    ledger = ledger.rename(columns={"paper_value": "paper", "value": "here"}).reset_index(drop=True)
-    ran = ledger["verdict"] != "not run"
-    notes = list(ledger.loc[ran, "note"].replace("", None).dropna().unique())
-    marks = ledger["note"].map({note: f" [{at}]" for at, note in enumerate(notes, 1)}).fillna("")
-    shown = ledger.assign(verdict=ledger["verdict"] + marks)[ran]
-    html = (
-        table_html(flatten(shown[["claim", "paper", "here", "data", "verdict", "rule"]]), "claims")
-        if ran.any()
-        else ""
-    )
-    html += "".join(
-        paragraph(f"[{at}] {note}", "figure-caption") for at, note in enumerate(notes, 1)
-    )
-    if not ran.all():
-        rest = table_html(flatten(ledger.loc[~ran, ["claim", "paper", "note"]]), "claims")
-        html += f"<details><summary>Not run on these data: {(~ran).sum()}</summary>{rest}</details>"
-    return html
+def explorable_html(steps: dict[str, Any], source: str) -> str:
+    """Return the holder that ``explore.js`` turns into a plot with a slider."""
+    content = escape(json.dumps(steps, separators=(",", ":")))
+    stamp = paragraph(source, "table-note")
+    return f'<div class="explorable mathjax_ignore" data-figure="{content}">{stamp}</div>'

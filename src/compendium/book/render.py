@@ -1,4 +1,4 @@
-"""Executed notebooks into pages: the whole book, or one page that needs no other file."""
+"""Executed notebooks into the pages of the book."""
 
 import base64
 import copy
@@ -10,17 +10,19 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from html import escape
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
+from compendium.book.handouts import as_bytes, plain_copy, student_copy
 from compendium.errors import InputError
 from compendium.files import SOURCES, packaged_file
 
-_MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg.js"
 # MyST takes a chapter's citations for footnotes of its own that lack a definition.
 _FALSE_ALARMS = ["myst.domains", "myst.footnote"]
+_EXPLORE = (
+    '<script src="../_static/plotly.min.js"></script><script src="../_static/explore.js"></script>'
+)
 
 
 def prose_files() -> list[Path]:
@@ -29,62 +31,44 @@ def prose_files() -> list[Path]:
     return [SOURCES / "_config.yml", SOURCES / "_toc.yml", *folders]
 
 
-def render_book(notebooks: Mapping[str, NotebookNode]) -> dict[str, bytes]:
-    """Return the files of the website."""
-    with _staged(notebooks) as source:
+def render_book(notebooks: Mapping[str, NotebookNode], *, whole: bool = True) -> dict[str, bytes]:
+    """Return the files of the website. Unless it is `whole`, links may lead to what is missing."""
+    with staged(notebooks) as source:
         shutil.copytree(SOURCES / "book", source, dirs_exist_ok=True)
         shutil.copytree(SOURCES / "docs", source / "docs")
         shutil.copytree(SOURCES / "data/stored", source / "stored")
         shutil.copy(SOURCES / "_toc.yml", source)
-        html = _jupyter_book(source, [])
-        _restore_alt_text(html, notebooks)
-        files = [path for path in html.rglob("*") if path.is_file()]
-        return {path.relative_to(html).as_posix(): path.read_bytes() for path in files}
+        html = jupyter_book(source, [] if whole else ["ref", "myst.xref_missing"])
+        paths = [path for path in html.rglob("*") if path.is_file()]
+        files = {path.relative_to(html).as_posix(): path.read_bytes() for path in paths}
+    files["_static/plotly.min.js"] = plotly_script()
+    for chapter, notebook in notebooks.items():
+        name = f"notebooks/{chapter}.html"
+        files[name] = _as_part_of_the_book(polish(files[name].decode(), notebook), chapter).encode()
+        # The theme's download button offers the first of these.
+        files[f"_sources/notebooks/{chapter}.ipynb"] = as_bytes(plain_copy(notebook))
+        files[f"student/{chapter}.ipynb"] = as_bytes(student_copy(notebook))
+    return files
 
 
-def render_page(chapter: str, notebook: NotebookNode) -> bytes:
-    """Return one chapter as HTML with its figures, styles and mathematics inside."""
-    from bs4 import BeautifulSoup
+def plotly_script() -> bytes:
+    """Return the library that draws the figures with sliders."""
+    return packaged_file("plotly", "plotly/package_data/plotly.min.js").read_bytes()
 
-    # This page gets forwarded. Changed parameters may hold the paths of the user's files, and the
-    # defaults would mislead without them.
-    notebook, tags = copy.copy(notebook), {"parameters", "injected-parameters"}
-    notebook.cells = [cell for cell in notebook.cells if tags.isdisjoint(cell.metadata.tags)]
-    with _staged({chapter: notebook}) as source:
-        shutil.copy(SOURCES / "book/references.bib", source)
-        (source / "_toc.yml").write_text(f"format: jb-article\nroot: notebooks/{chapter}\n")
-        # The rest of the book is not here, so links into it become plain text.
-        html = _jupyter_book(source, ["ref", "myst.xref_missing"])
-        _restore_alt_text(html, {chapter: notebook})
-        page: Any = BeautifulSoup(
-            (html / f"notebooks/{chapter}.html").read_bytes(), "html.parser"
-        ).article
-        for image in page("img"):
-            content = (html / "notebooks" / image["src"]).read_bytes()
-            image["src"] = "data:image/png;base64," + base64.b64encode(content).decode()
-    for link in page.select("a.headerlink"):
-        link.decompose()
-    for link in page.select("a.image-reference, a:has(> span.xref)"):
-        link.unwrap()
-    style = "".join(
-        (SOURCES / f"book/{name}.css").read_text("utf-8") for name in ("page", "_static/book")
+
+def _as_part_of_the_book(page: str, chapter: str) -> str:
+    downloads = (
+        f'<p class="downloads">Download this chapter as <a download href="../_sources/notebooks/'
+        f'{chapter}.ipynb">a notebook with its results</a>, or as <a download href="../student/'
+        f"{chapter}.ipynb\">a student's copy</a>.</p>"
     )
-    script = (
-        packaged_file("sphinx-mathjax-offline", _MATHJAX).read_text("utf-8")
-        if page.select(".math")
-        else ""
-    )
-    settings = "MathJax = {options: {ignoreHtmlClass: 'mathjax_ignore', processHtmlClass: 'math'}}"
-    return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{page.h1.get_text()}</title><style>{style}</style></head>"
-        f"<body>{page}<script>{settings}</script><script>{script}</script></body></html>"
-    ).encode()
+    page = page.replace("</h1>\n<p>", f"</h1>\n{downloads}<p>", 1)
+    return page.replace("</body>", f"{_EXPLORE}</body>") if 'class="explorable' in page else page
 
 
 @contextmanager
-def _staged(notebooks: Mapping[str, NotebookNode]) -> Iterator[Path]:
+def staged(notebooks: Mapping[str, NotebookNode]) -> Iterator[Path]:
+    """Yield a temporary folder of sources that holds the notebooks."""
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "source")
         (source / "notebooks").mkdir(parents=True)
@@ -94,7 +78,7 @@ def _staged(notebooks: Mapping[str, NotebookNode]) -> Iterator[Path]:
 
 
 def _folded(notebook: NotebookNode) -> NotebookNode:
-    """Fold away the solutions and the parameters, under names that say what they are."""
+    """Drop the code of the bookkeeping, and fold away the solutions and the parameters."""
     notebook = copy.deepcopy(notebook)
     prompts = {
         "solution": "solution",
@@ -102,6 +86,8 @@ def _folded(notebook: NotebookNode) -> NotebookNode:
         "injected-parameters": "the parameters changed for this run",
     }
     for cell in notebook.cells:
+        if "bookkeeping" in cell.metadata.get("tags", []):
+            cell.metadata.tags = ["remove-input"]
         for tag in prompts.keys() & cell.metadata.get("tags", []):
             cell.metadata.tags = [tag, "hide-cell"]
             cell.metadata.mystnb = {
@@ -111,20 +97,21 @@ def _folded(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def _restore_alt_text(html: Path, notebooks: Mapping[str, NotebookNode]) -> None:
-    """MyST-NB ignores an output's alt text, and gives the file's name, a hash, in its place."""
-    for chapter, notebook in notebooks.items():
-        path = html / f"notebooks/{chapter}.html"
-        page = path.read_text("utf-8")
-        for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
-            if image := output.get("data", {}).get("image/png"):
-                name = hashlib.sha256(base64.b64decode(image)).hexdigest()
-                alt = escape(output.metadata.get("image/png", {}).get("alt", ""))
-                page = page.replace(f'alt="../_images/{name}.png"', f'alt="{alt}"')
-        path.write_text(page, "utf-8")
+def polish(page: str, notebook: NotebookNode) -> str:
+    """Give each figure its alt text, which MyST-NB ignores, and a link that enlarges it."""
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+        if image := output.get("data", {}).get("image/png"):
+            path = f"../_images/{hashlib.sha256(base64.b64decode(image)).hexdigest()}.png"
+            alt = escape(output.metadata.get("image/png", {}).get("alt", ""))
+            page = page.replace(
+                f'<img alt="{path}" src="{path}" />',
+                f'<a class="image-reference" href="{path}"><img alt="{alt}" src="{path}" /></a>',
+            )
+    return page
 
 
-def _jupyter_book(source: Path, excused: list[str]) -> Path:
+def jupyter_book(source: Path, excused: list[str]) -> Path:
+    """Render a staged folder, failing on any warning but the `excused`, into a new folder."""
     from jupyter_book.sphinx import build_sphinx
     from sphinx.util.console import nocolor
 

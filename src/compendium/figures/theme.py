@@ -45,10 +45,14 @@ def panels(
     return plt.subplots(rows, columns, figsize=(WIDTH, rows * row_height), **options)
 
 
+def stamp_text(source: str, simulated: bool) -> str:
+    """Name a figure's data, and their kind."""
+    return f"{'SIMULATED DATA' if simulated else 'Real data'}: {source}"
+
+
 def stamp(figure: Figure, source: str, *, simulated: bool) -> None:
     """Add a strip above a figure that says which data it shows, and of what kind they are."""
-    kind = "SIMULATED DATA" if simulated else "Real data"
-    text = textwrap.shorten(f"{kind}: {source}", _STAMP_LETTERS, placeholder=" …")
+    text = textwrap.shorten(stamp_text(source, simulated), _STAMP_LETTERS, placeholder=" …")
     height = figure.get_figheight()
     figure.set_figheight(height + _STRIP)
     figure.set_layout_engine("constrained", rect=(0, 0, 1, height / (height + _STRIP)))

@@ -1,0 +1,61 @@
+"""Claims as a table for a page, with the verdict first so that a phone shows it."""
+
+from html import escape
+
+import pandas as pd
+
+from compendium.book.outputs import number, paragraph
+
+_DATA = {"paper": "the paper's own data", "other": "other real data", "simulated": "a stand-in"}
+
+
+def claims_html(claims: pd.DataFrame) -> str:
+    """Show the rows of `ledger.best_evidence`, and fold away those that no run reached."""
+    has_run = claims["verdict"] != "not run"
+    html = _table(claims[has_run]) if has_run.any() else ""
+    if not has_run.all():
+        html += folded(f"Not run: {(~has_run).sum()}", _table(claims[~has_run]))
+    return html
+
+
+def folded(title: str, html: str) -> str:
+    """Put HTML behind a title that opens it."""
+    return f'<details class="folded"><summary>{escape(title)}</summary>{html}</details>'
+
+
+def badge(verdict: str) -> str:
+    """Return a verdict as a coloured label."""
+    return f'<span class="verdict {escape(verdict.split()[0])}">{escape(verdict)}</span>'
+
+
+def _table(claims: pd.DataFrame) -> str:
+    notes = list(dict.fromkeys(note for note in claims["note"] if note))
+    rows = "".join(_row(claim, notes) for _, claim in claims.iterrows())
+    head = "".join(f"<th>{name}</th>" for name in ("Verdict", "Claim", "Paper", "Ours"))
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>"
+    footnotes = [paragraph(f"[{at}] {note}", "table-note") for at, note in enumerate(notes, 1)]
+    return f'<div class="results claims mathjax_ignore">{table}</div>{"".join(footnotes)}'
+
+
+def _row(claim: pd.Series, notes: list[str]) -> str:
+    mark = f" [{notes.index(claim['note']) + 1}]" if claim["note"] else ""
+    cells = [
+        badge(claim["verdict"]),
+        f"{escape(claim['claim'])}{mark}<small>{escape(_evidence(claim))}</small>",
+        number(claim["paper_value"]),
+        number(claim["value"]),
+    ]
+    return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
+
+
+def _evidence(claim: pd.Series) -> str:
+    """Say where the paper's number stands, how it is judged, and where ours comes from."""
+    parts = [claim["source"]]
+    if claim["verdict"] in ("agrees", "differs"):
+        parts.append(f"agrees if {claim['rule']}")
+    if claim["data"]:
+        run = "stored" if claim["stored"] else "this run"
+        parts.append(f"{run}, on {_DATA[claim['data']]}")
+    if claim["stored"] and pd.notna(claim["value_of_this_run"]):
+        parts.append(f"this run gave {number(claim['value_of_this_run'])}")
+    return "; ".join(parts)
