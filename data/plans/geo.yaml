@@ -1,4 +1,5 @@
 # The papers' series, from GEO. A build says how much it will download before it starts.
+# With no validation_studies, the WKDE chapters run every split that follows the paper's design.
 kde_construction: &controls
   cohort:
     - geo:GSE207605/GSE103657
@@ -11,7 +12,6 @@ kde_construction: &controls
     - geo:GSE207605/GSE64495
     - geo:GSE207605/GSE73103
   where: {group: control}
-  validation_studies: [GSE41169, GSE42861, GSE64495, GSE73103]
 weighting: *controls
 variation_score: *controls
 

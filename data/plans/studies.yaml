@@ -1,4 +1,5 @@
 # The real studies behind the stored results. Run it from the studies folder: see docs/stored.md.
+# With no validation_studies, the WKDE chapters run every split that follows the paper's design.
 kde_construction: &controls
   cohort: &nine
     - geo:GSE207605/GSE103657
@@ -12,8 +13,6 @@ kde_construction: &controls
     - geo:GSE207605/GSE73103
   samples: blood_samples.csv
   where: {group: control}
-  # As in the paper, the training studies span all ages and the validation studies end before 80.
-  validation_studies: [GSE41169, GSE42861, GSE64495, GSE73103]
 weighting: *controls
 variation_score: *controls
 
