@@ -176,7 +176,7 @@ for _ in range(20):
 # Let us check that, and also that the package's `Pacemaker`, which copes with {term}`gaps <gap>` too, agrees with our loop.
 
 # %%
-pacemaker = Pacemaker().fit(betas, age)
+pacemaker = Pacemaker(None).fit(betas, age)
 np.testing.assert_allclose(pacemaker.predict(betas), states, atol=0.05)
 
 component = np.linalg.svd(centred, full_matrices=False).U[:, 0]
@@ -521,7 +521,8 @@ for name, panel in {
     "rising alike": betas.loc[:, (sites.rate >= 0.4) & (sites.rate <= 0.5)],
 }.items():
     plain_r2, zero_sum_r2 = (
-        Pacemaker(zero_sum=form).fit(panel, age).trend.r2 for form in [False, True]
+        Pacemaker(None, zero_sum=form).fit(panel, age).trend.r2
+        for form in [False, True]
     )
     print(f"{name:>12}: least squares {plain_r2:.3f}, zero-sum {zero_sum_r2:.3f}")
 

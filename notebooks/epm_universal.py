@@ -180,7 +180,7 @@ if selection_cohort not in ("training", None):
         "We return to the training set for the three models."
     )
 
-pacemaker = Pacemaker(zero_sum=zero_sum, folds=min(10, len(training) // 2))
+pacemaker = Pacemaker(None, zero_sum=zero_sum, folds=min(10, len(training) // 2))
 cuts = {
     "min_correlation": min_correlation,
     "max_residual": max_residual,
@@ -482,7 +482,7 @@ if len(others[cells].dropna()) > 3:
 effects = pd.DataFrame(columns=["study", "model", "factor", "p"])
 if factors:
     effects = moderator_test(
-        scores["validation"], others, factors, max_female=max_female
+        scores["validation"], others, factors, max_female=max_female, method="paper"
     )
 
 # %% tags=["hide-input"]
@@ -691,7 +691,7 @@ per_year = np.polyfit(people["age"], betas.fillna(betas.mean()), 1)[0]
 per_year[::2] = 0  # every second CpG is spared
 shifted = betas + np.outer(10 * people["exposed"], per_year)
 for name, model in [
-    ("pacemaker", Pacemaker(zero_sum=zero_sum)),
+    ("pacemaker", Pacemaker(None, zero_sum=zero_sum)),
     ("cluster net", ElasticNetClock(min_variance=0)),
 ]:
     score = pd.Series(

@@ -142,7 +142,7 @@ chapter.figure(
 is_test = stratified_split(
     everyone.samples, test_share, together=cluster, random_state=seed
 )
-pacemaker = Pacemaker(zero_sum=zero_sum, folds=min(10, (~is_test).sum() // 2))
+pacemaker = Pacemaker(None, zero_sum=zero_sum, folds=min(10, (~is_test).sum() // 2))
 cuts = {
     "min_correlation": min_correlation,
     "max_residual": max_residual,
@@ -213,7 +213,7 @@ print(f"sham alone: p = {naive:.2g}\nbeside age and √age: p = {adjusted:.2g}")
 # The package's `moderator_test` asks the second question, and always includes both terms in age.
 
 # %%
-test = moderator_test(trial["state"], trial, "sham")
+test = moderator_test(trial["state"], trial, "sham", method="paper")
 np.testing.assert_allclose(test["p"], adjusted, rtol=1e-5)
 
 # %% [markdown]

@@ -11,16 +11,12 @@ people$state <- round(with(people, 9 * sqrt(age) + dose + 2 * (smoking == "curre
 write.csv(people, "moderators_people.csv", row.names = FALSE)
 
 people$smoking <- relevel(factor(people$smoking), "never")
-fit <- function(rows) lm(state ~ dose + smoking + sex + age + sqrt(age), people[rows, ])
-whole <- fit(TRUE)
+whole <- lm(state ~ dose + smoking + sex + age + sqrt(age), people)
 plain <- coef(summary(whole))[2:4, ]
-shifts <- sapply(1:12, function(left_out) coef(fit(people$family != left_out)) - coef(whole))
-jackknife <- sqrt(rowSums(shifts^2) * 11 / 12)[2:4]
 write.csv(data.frame(
   estimate = plain[, 1], error = plain[, 2], p = plain[, 4],
   low = confint(whole)[2:4, 1], high = confint(whole)[2:4, 2],
   holm = p.adjust(plain[, 4], "holm"), bonferroni = p.adjust(plain[, 4], "bonferroni"),
   fdr_bh = p.adjust(plain[, 4], "BH"), none = plain[, 4],
-  cluster_error = jackknife, cluster_p = 2 * pt(-abs(plain[, 1] / jackknife), 11),
   version = R.version.string
 ), "moderators_fits.csv")

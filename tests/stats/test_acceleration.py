@@ -13,14 +13,17 @@ REFERENCE = Path(__file__).parents[1] / "reference"
 PEOPLE = pd.read_csv(REFERENCE / "acceleration_people.csv")
 
 
-def compare(people, terms=("age",), control=None):
-    return compare_groups(people["predicted"], people["group"], people[list(terms)], control)
+def compare(people, terms=("age",), control=None, **options):
+    return compare_groups(
+        people["predicted"], people["group"], people[list(terms)], control, **options
+    )
 
 
-def test_residuals_and_groups_match_r():
-    np.testing.assert_allclose(residuals(PEOPLE["predicted"], PEOPLE[["age"]]), PEOPLE["residual"])
+def test_the_straight_line_matches_r():
+    left = residuals(PEOPLE["predicted"], PEOPLE[["age"]], method="linear")
+    np.testing.assert_allclose(left, PEOPLE["residual"])
     expected = pd.read_csv(REFERENCE / "acceleration_groups.csv", index_col=0).iloc[:, :-1]
-    table = compare(PEOPLE, ["age", "study"])
+    table = compare(PEOPLE, ["age", "study"], method="linear")
     assert table["samples"].to_dict() == {"control": 20, "a": 20, "b": 20}
     np.testing.assert_allclose(table.loc[expected.index, expected.columns], expected)
 
@@ -29,7 +32,7 @@ def test_residuals_and_groups_match_r():
 def test_an_offset_or_a_drift_with_age_changes_nothing(offset, drift):
     moved = PEOPLE.assign(predicted=PEOPLE["predicted"] + offset + drift * PEOPLE["age"])
     left = residuals(moved["predicted"], moved[["age"]])
-    np.testing.assert_allclose(left, PEOPLE["residual"], atol=1e-8)
+    np.testing.assert_allclose(left, residuals(PEOPLE["predicted"], PEOPLE[["age"]]), atol=1e-8)
     pd.testing.assert_frame_equal(compare(moved), compare(PEOPLE))
 
 
@@ -59,8 +62,8 @@ def test_coded_groups_with_gaps_and_a_tiny_group():
         ({"group": "a"}, None, r"two groups with 3 complete samples each. Found: a \(60\)"),
         ({"group": np.nan}, None, "Found: none"),
         ({"group": range(60)}, None, "group has 60 different values"),
-        ({"group": PEOPLE["study"]}, None, "cannot tell the effect of group from that of age, st"),
-        ({}, "healthy", "Unknown control group 'healthy'"),
+        ({"group": PEOPLE["study"]}, None, r"effect of group: .* other terms \(study\)"),
+        ({}, "healthy", "Unknown level of group 'healthy'"),
     ],
 )
 def test_comparisons_that_cannot_be_made_are_refused(changes, control, message):
@@ -96,3 +99,25 @@ def test_groups_as_typed_give_the_clean_result(dtype):
 def test_the_sheet_may_hold_more_samples_than_have_an_age():
     table = compare_groups(PEOPLE["predicted"][6:], PEOPLE["group"], PEOPLE[["age"]])
     pd.testing.assert_frame_equal(table, compare(PEOPLE[6:]))
+
+
+@pytest.mark.parametrize("name", ["age", "Age"])
+def test_residuals_from_the_spline_match_r(name):
+    people = pd.read_csv(REFERENCE / "moderators_people.csv")
+    found = residuals(people["state"], people["age"].to_frame(name))
+    np.testing.assert_allclose(found, pd.read_csv(REFERENCE / "robust_residuals.csv")["residual"])
+
+
+def test_a_sample_kept_out_of_the_fit_moves_nobody_and_gets_a_residual():
+    people = PEOPLE.copy()
+    people.loc[0, ["age", "predicted"]] = 95, 300
+    found = residuals(people["predicted"], people[["age"]], fit_on=people["age"] < 95)
+    np.testing.assert_allclose(found[1:], residuals(PEOPLE["predicted"][1:], PEOPLE[["age"]]))
+    assert found[0] == pytest.approx(300 - 95, abs=20)
+
+
+def test_measuring_everyone_twice_adds_no_certainty():
+    twice = pd.concat([PEOPLE.assign(person=PEOPLE.index)] * 2, ignore_index=True)
+    declared = compare(twice, cluster=twice["person"])
+    pd.testing.assert_frame_equal(compare(twice, ["age", "person"]), declared)
+    np.testing.assert_allclose(declared["low"], compare(PEOPLE)["low"])

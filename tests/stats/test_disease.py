@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from compendium.errors import InputError
 from compendium.stats.disease import compare_cases
+from compendium.stats.moderators import moderator_test
 
 REFERENCE = Path(__file__).parents[1] / "reference/survival"
 
@@ -19,7 +20,7 @@ def people():
 
 def test_anova_and_effect_equal_r(people):
     expected = pd.read_csv(REFERENCE / "anova.csv", index_col=0)["value"]
-    found = compare_cases(people["score"], people["age"], people["case"])
+    found = compare_cases(people["score"], people["age"], people["case"], method="paper")
     np.testing.assert_allclose(found[expected.index], expected, rtol=1e-8)
 
 
@@ -31,7 +32,7 @@ def test_age_alone_does_not_separate_older_cases(people):
 
 
 def test_a_birth_cohort_gets_a_t_test(people):
-    found = compare_cases(people["score"], np.full(120, 18), people["case"])
+    found = compare_cases(people["score"], np.full(120, 18), people["case"], method="paper")
     groups = (score for _, score in people.groupby("case")["score"])
     assert found["p"] == pytest.approx(ttest_ind(*groups).pvalue)
 
@@ -60,3 +61,16 @@ def test_what_cannot_be_compared_is_named(people, change, message):
 def test_series_are_matched_by_id(people):
     score, age, case = (people[name] for name in ["score", "age", "case"])
     assert compare_cases(score, age[::-1], case[::-1]).equals(compare_cases(score, age, case))
+
+
+def test_the_default_is_the_shared_regression(people):
+    people["batch"] = [f"b{number % 9}" for number in range(len(people))]
+    found = compare_cases(people["score"], people["age"], people["case"], cluster=people["batch"])
+    expected = moderator_test(people["score"], people, "case", cluster="batch").iloc[0]
+    np.testing.assert_allclose(found[["low", "high", "p"]], list(expected[["low", "high", "p"]]))
+
+
+def test_a_steeper_slope_in_cases_is_found(people):
+    steeper = people["score"] + 0.3 * people["case"] * (people["age"] - 72)
+    assert compare_cases(steeper, people["age"], people["case"])["p_interaction"] < 1e-3
+    assert compare_cases(people["score"], people["age"], people["case"])["p_interaction"] > 0.05

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
 
 from compendium.errors import InputError
 from compendium.stats.moderators import moderator_test
@@ -13,6 +12,8 @@ from compendium.stats.moderators import moderator_test
 REFERENCE = Path(__file__).parents[1] / "reference"
 PEOPLE = pd.read_csv(REFERENCE / "moderators_people.csv")
 FROM_R = pd.read_csv(REFERENCE / "moderators_fits.csv")
+ROBUST = pd.read_csv(REFERENCE / "robust_fits.csv")
+PEOPLE = PEOPLE.rename(columns={"family": "street"})
 
 
 def run(people=PEOPLE, factors=("dose", "smoking"), **options):
@@ -20,30 +21,53 @@ def run(people=PEOPLE, factors=("dose", "smoking"), **options):
 
 
 @pytest.mark.parametrize("correction", ["holm", "bonferroni", "fdr_bh", "none"])
-def test_matches_r(correction):
-    table = run(correction=correction)
+def test_the_papers_method_matches_r(correction):
+    table = run(correction=correction, method="paper")
     assert list(table["term"]) == ["dose", "current vs never", "ex vs never"]
     columns = ["estimate", "error", "low", "high", "p"]
     np.testing.assert_allclose(table[columns], FROM_R[columns], rtol=1e-7)
     np.testing.assert_allclose(table["p_adjusted"], FROM_R[correction], rtol=1e-7)
 
 
-def test_clustered_errors_match_refitting_without_each_family_in_r():
-    table = run(cluster="family")
-    np.testing.assert_allclose(table[["error", "p"]], FROM_R[["cluster_error", "cluster_p"]])
+def test_the_default_matches_rs_spline_and_sandwich():
+    columns = ["estimate", "error", "p"]
+    np.testing.assert_allclose(run()[columns], ROBUST[columns], rtol=1e-7)
 
 
-def test_clustering_restores_the_false_positive_rate_with_few_batches():
-    rng = np.random.default_rng(0)
-    studies, batches, size = 300, 8, 10
-    batch = np.arange(studies * batches).repeat(size)
-    people = pd.DataFrame({"study": batch // batches, "batch": batch})
-    people["age"] = rng.uniform(20, 80, len(batch))
-    people["dose"] = rng.normal(size=batch.max() + 1)[batch]
-    people["state"] = rng.normal(size=batch.max() + 1)[batch] + rng.normal(size=len(batch))
-    assert (run(people, "dose", adjust=())["p"] < 0.05).mean() > 0.3
-    alarms = (run(people, "dose", adjust=(), cluster="batch")["p"] < 0.05).sum()
-    assert binomtest(alarms, studies, 0.05).pvalue > 0.05
+def test_clustered_errors_match_r():
+    table = run(cluster="street")
+    np.testing.assert_allclose(table[["error", "p"]], ROBUST[["cluster_error", "cluster_p"]], 1e-7)
+
+
+@pytest.mark.parametrize("name", ["person", "Subject_ID", "donor", "FamilyID"])
+def test_repeats_are_noticed_and_allowed_for(name):
+    table = run(PEOPLE.rename(columns={"street": name}))
+    np.testing.assert_allclose(table["p"], ROBUST["cluster_p"], 1e-7)
+    assert table["note"][0] == f"samples that share a {name} are treated as a cluster"
+
+
+def test_a_column_that_only_says_who_is_a_patient_makes_no_clusters():
+    pd.testing.assert_frame_equal(run(PEOPLE.assign(patient=["yes", "no"] * 45)), run())
+
+
+def test_of_people_and_plates_that_cross_the_wider_limits_are_taken():
+    people = PEOPLE.assign(plate=np.arange(90) // 15)
+    both = run(people.rename(columns={"street": "person"}), cluster="plate")
+    each = [run(people, cluster=name)["high"] for name in ["street", "plate"]]
+    np.testing.assert_allclose(both["high"], np.maximum(*each))
+
+
+def test_numbered_plates_give_the_result_of_named_ones():
+    numbered = PEOPLE.assign(plate=np.arange(90) % 3 + 1)
+    named = numbered.assign(plate="P" + numbered["plate"].astype(str))
+    np.testing.assert_allclose(run(numbered, adjust="plate")["p"], run(named, adjust="plate")["p"])
+
+
+def test_the_least_exposed_are_kept():
+    dose = PEOPLE["dose"].astype(object).mask(PEOPLE["dose"] < 0.3, "<LOD")
+    row = run(PEOPLE.assign(dose=dose), "dose").iloc[0]
+    assert row["samples"] == 90 and "<LOD" in row["note"]
+    assert row["estimate"] == pytest.approx(run(factors="dose")["estimate"][0], rel=0.05)
 
 
 def test_studies_are_fitted_apart_and_corrected_together():
@@ -76,10 +100,10 @@ def test_the_papers_rule_drops_sex_only_if_asked():
 
 def test_baseline_and_level_change_the_table():
     flipped = run(baseline={"smoking": "Current"}).set_index("term")["estimate"]
-    assert flipped["never vs current"] == pytest.approx(-FROM_R["estimate"][1])
+    assert flipped["never vs current"] == pytest.approx(-ROBUST["estimate"][1])
     coded = PEOPLE.assign(smoking=PEOPLE["smoking"].map({"never": 0.0, "current": 1, "ex": 2}))
-    np.testing.assert_allclose(run(coded, baseline={"smoking": 0})["p"], FROM_R["p"])
-    assert (run(level=0.5)["low"] > FROM_R["low"]).all()
+    np.testing.assert_allclose(run(coded, baseline={"smoking": 0})["p"], ROBUST["p"])
+    assert (run(level=0.5)["low"] > run()["low"]).all()
 
 
 def test_a_sheet_as_typed_gives_the_clean_result():
@@ -97,8 +121,8 @@ def test_a_sheet_as_typed_gives_the_clean_result():
         ({"dose": PEOPLE["sex"] == "male"}, {}, "follows from the other terms"),
         ({"dose": np.nan}, {}, "dose left out: not recorded"),
         ({"dose": PEOPLE["dose"][:4]}, {}, "too few samples"),
-        ({"dose": PEOPLE["family"] == 1}, {"cluster": "family"}, "rests on a single family"),
-        ({"family": 1}, {"cluster": "family"}, "rests on a single family"),
+        ({"dose": PEOPLE["street"] == 1}, {"cluster": "street"}, "rests on a single street"),
+        ({"street": 1}, {"cluster": "street"}, "rests on a single street"),
     ],
 )
 def test_what_cannot_be_estimated_gets_a_reason_and_no_p_value(change, options, note):
@@ -114,7 +138,7 @@ def test_one_age_or_one_sex_does_not_stop_the_test(change):
 @given(st.floats(1e-6, 1e6), st.floats(-100, 100))
 def test_p_ignores_the_unit_of_the_factor_and_any_trend_with_age(unit, slope):
     moved = PEOPLE.assign(dose=PEOPLE["dose"] * unit, state=PEOPLE["state"] + slope * PEOPLE["age"])
-    np.testing.assert_allclose(run(moved)["p"], FROM_R["p"], rtol=1e-4)
+    np.testing.assert_allclose(run(moved)["p"], ROBUST["p"], rtol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -125,9 +149,9 @@ def test_p_ignores_the_unit_of_the_factor_and_any_trend_with_age(unit, slope):
         ({}, {"level": 95}, "not 95"),
         ({}, {"correction": "tukey"}, "holm"),
         ({}, {"baseline": {"smoking": "no"}}, "current, ex, never"),
-        ({"dose": ["<LOD"] * 3 + [*range(87)]}, {}, "dose is mostly numbers, but 3 .* <LOD"),
+        ({"dose": ["lost"] * 3 + [*range(87)]}, {}, "dose is mostly numbers, but 3 .* lost"),
         ({"dose": [f"{n} ng" for n in range(90)]}, {}, "dose has 90 different texts"),
-        ({"family": PEOPLE["family"][2:]}, {"cluster": "family"}, "2 samples have no family"),
+        ({"street": PEOPLE["street"][2:]}, {"cluster": "street"}, "2 samples have no street"),
     ],
 )
 def test_refuses(change, options, message):

@@ -10,6 +10,7 @@ from lifelines import CoxPHFitter
 from lifelines.datasets import load_rossi
 
 from compendium.errors import InputError
+from compendium.stats.cox_data import cox_data
 from compendium.stats.follow_up import follow_up
 from compendium.stats.survival import cox_model, cox_scan, extremes
 
@@ -37,7 +38,13 @@ def test_model_and_hazards_check_equal_r(people):
     fit = cox_model(people, ["age", "sex", "smoking", "bmi"])
     np.testing.assert_allclose(fit.table, from_r("cox"), rtol=1e-6)
     np.testing.assert_allclose(fit.proportionality, from_r("zph"), rtol=1e-6)
-    assert list(fit.table.index) == ["age", "sex: male", "smoking: former", "smoking: never", "bmi"]
+    assert list(fit.table.index) == [
+        "age",
+        "sex: female",
+        "smoking: current",
+        "smoking: former",
+        "bmi",
+    ]
     assert list(fit.proportionality.index) == list(from_r("zph").index)
     assert (fit.people, fit.lost, fit.deaths) == (111, 9, people.dropna(subset="bmi")["died"].sum())
 
@@ -148,3 +155,47 @@ def test_scan_takes_nullable_numbers_but_not_percentages_or_repeated_ids(people)
         cox_scan(100 * betas, people)
     with pytest.raises(InputError, match=r"occur twice: 1\."):
         cox_scan(pd.concat([betas, betas[:1]]), people)
+
+
+def test_clustered_errors_are_rs_with_a_small_allowance(people):
+    expected = pd.read_csv(Path(__file__).parents[1] / "reference/robust_cox.csv", index_col=0)
+    fit = cox_model(people.assign(pair=np.arange(120) // 2), ["age", "score"])
+    np.testing.assert_allclose(fit.table["coef"], expected["coef"], rtol=1e-6)
+    assert (fit.table["se"] / expected["se"]).between(1, 1.06).all()
+    assert fit.notes == ("samples that share a pair are treated as a cluster",)
+
+    data = cox_data(people.assign(pair=np.arange(120) // 2), ["age", "score"])
+    model = data.x[None], (expected["coef"].to_numpy() * data.spread)[None], data.everyone
+    shifts = np.linalg.solve(data.risks.derivatives(*model)[2], data.risks.residuals(*model)[0])
+    by_pair = pd.DataFrame(shifts[0].T / data.spread).groupby(data.design.clusters["pair"]).sum()
+    np.testing.assert_allclose(np.sqrt((by_pair**2).sum()), expected["se"], rtol=1e-6)
+
+
+def test_a_clustered_scan_equals_the_clustered_model(people):
+    people["batch"] = np.arange(120) % 8
+    scan = cox_scan(people[SITES].assign(constant=0.5), people, cluster="batch")
+    model = cox_model(
+        people.assign(cpg=100 * people["cg2"]), ["cpg", "age", "sex"], cluster="batch"
+    )
+    np.testing.assert_allclose(scan.iloc[1, :6].astype(float), model.table.loc["cpg"], rtol=1e-5)
+
+
+def test_a_term_that_rests_on_one_batch_gets_no_p_value(people):
+    people = people.assign(batch=np.arange(120) % 8, treated=np.arange(120) % 8 == 0)
+    fit = cox_model(people, ["treated", "age"], cluster="batch")
+    assert fit.table["p"].isna().tolist() == [True, False]
+    assert fit.notes == ("treated: true rests on a single batch",)
+
+
+def test_a_bent_clock_does_not_stand_in_for_a_bent_hazard():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(30, 90, 1000)
+    bend = (age - 60).clip(0) ** 2
+    death = rng.exponential(20 / np.exp(0.004 * bend))
+    sheet = pd.DataFrame({"age": age, "years": death.clip(max=15), "died": death < 15})
+    sheet["clock"] = age - 0.01 * bend + rng.normal(0, 2, 1000)
+    assert cox_model(sheet, ["clock", "age"], method="paper").table.loc["clock", "p"] < 1e-4
+    table = cox_model(sheet, ["clock", "age"]).table
+    assert table.loc["clock", "p"] > 0.05 and "age: bend 3" in table.index
+    scan = cox_scan(sheet[["clock"]] / 100, sheet, ["age"])
+    assert scan.loc["clock", "p"] == pytest.approx(table.loc["clock", "p"], rel=1e-4)

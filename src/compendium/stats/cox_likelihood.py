@@ -1,9 +1,22 @@
 """Cox's partial likelihood with Efron's ties, for many models at a time."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 _ITERATIONS = 30
 _TOLERANCE = 1e-7
+
+
+class _AtDeaths(NamedTuple):
+    """Each person's risk, and at each death the risk set's total risk and mean covariates."""
+
+    log_risk: np.ndarray
+    risk: np.ndarray
+    dead: np.ndarray
+    tied: np.ndarray
+    total: np.ndarray
+    means: np.ndarray
 
 
 class RiskSets:
@@ -35,27 +48,32 @@ class RiskSets:
         `x` is models × covariates × people, `beta` models × covariates, and `present` marks the
         people of each model. Each death's contribution is multiplied by its `weight`.
         """
-        dead = present.take(self.deaths, -1)
-        count = _totals(dead)
-        before = count.take(self._first, -1)
-        tied = (count[:, :-1] - before) / (count.take(self._last, -1) - before).clip(1)
-        weight = np.multiply(weight, dead, dtype=float)
-        eta = (beta[:, None] @ x)[:, 0]
-        risk = np.exp(eta) * present
-        weighted = x * risk[:, None]
-        total = np.where(dead, self._sums(risk, tied), 1)
-        means = self._sums(weighted, tied[:, None])
-        means /= total[:, None]
+        sets = self._at(x, beta, present)
+        weight = np.multiply(weight, sets.dead, dtype=float)
         # Summing each person's hazard first spares a running total for every pair of covariates.
-        jumps = weight / total
-        hazard = _totals((jumps * (1 - tied))[:, ::-1]).take(self._in_with, -1)
-        hazard += _totals((jumps * tied)[:, ::-1]).take(self._in_without, -1)
-        weighted *= hazard[:, None]
+        expected = sets.risk * self._while_at_risk(weight / sets.total, sets.tied)
         return (
-            np.vecdot(weight, eta.take(self.deaths, -1) - np.log(total)),
-            np.vecdot(weight[:, None], x.take(self.deaths, -1) - means),
-            _products(weighted, x) - _products(means * weight[:, None], means),
+            np.vecdot(weight, sets.log_risk.take(self.deaths, -1) - np.log(sets.total)),
+            np.vecdot(weight[:, None], x.take(self.deaths, -1) - sets.means),
+            _products(x * expected[:, None], x)
+            - _products(sets.means * weight[:, None], sets.means),
         )
+
+    def residuals(
+        self, x: np.ndarray, beta: np.ndarray, present: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return each person's share of the score, and their expected number of deaths."""
+        sets = self._at(x, beta, present)
+        jumps = sets.dead / sets.total
+        expected = sets.risk * self._while_at_risk(jumps, sets.tied)
+        others = self._while_at_risk(jumps[:, None] * sets.means, sets.tied[:, None])
+        shares = sets.risk[:, None] * others - x * expected[:, None]
+        # Each of several tied deaths is compared with the average of their means.
+        means, count = _totals(sets.means * sets.dead[:, None]), _totals(sets.dead[:, None])
+        ties = (count.take(self._last, -1) - count.take(self._first, -1)).clip(1)
+        average = (means.take(self._last, -1) - means.take(self._first, -1)) / ties
+        shares[..., self.deaths] += (x.take(self.deaths, -1) - average) * sets.dead[:, None]
+        return shares, expected
 
     def maximise(
         self, x: np.ndarray, start: np.ndarray, present: np.ndarray
@@ -86,6 +104,24 @@ class RiskSets:
                     part[~done] for part in (x, present, beta, step, best, active)
                 )
         return found, errors
+
+    def _at(self, x: np.ndarray, beta: np.ndarray, present: np.ndarray) -> _AtDeaths:
+        dead = present.take(self.deaths, -1)
+        count = _totals(dead)
+        before = count.take(self._first, -1)
+        tied = (count[:, :-1] - before) / (count.take(self._last, -1) - before).clip(1)
+        log_risk = (beta[:, None] @ x)[:, 0]
+        risk = np.exp(log_risk) * present
+        total = np.where(dead, self._sums(risk, tied), 1)
+        means = self._sums(x * risk[:, None], tied[:, None])
+        means /= total[:, None]
+        return _AtDeaths(log_risk, risk, dead, tied, total, means)
+
+    def _while_at_risk(self, at_deaths: np.ndarray, tied: np.ndarray) -> np.ndarray:
+        """Add up, for each person, the values at the deaths for which they were at risk."""
+        sums = _totals((at_deaths * (1 - tied))[..., ::-1]).take(self._in_with, -1)
+        sums += _totals((at_deaths * tied)[..., ::-1]).take(self._in_without, -1)
+        return sums
 
     def _sums(self, values: np.ndarray, tied: np.ndarray) -> np.ndarray:
         totals = _totals(values)

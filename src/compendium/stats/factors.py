@@ -1,89 +1,171 @@
-"""A column of a sample sheet, as numbers for a regression."""
+"""Reading a column of a sample sheet as an amount or as levels."""
+
+import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from compendium.cohorts.spelling import spelling, spellings
+from compendium.cohorts.spelling import one_spelling, spelling, spellings
 from compendium.errors import InputError, check_choice, examples
+from compendium.reading.sex_words import MALE, sex_of
+from compendium.stats.detection_limits import lowest_amount, stand_in
 
-_USUAL_BASELINES = ("control", "never", "no", "false", "male")
+_USUAL_BASELINES = (
+    *("control", "controls", "ctrl", "healthy", "normal", "placebo", "untreated", "unexposed"),
+    *("never", "never smoker", "non-smoker", "nonsmoker", "none", "no", "false", "0"),
+)
+PERSON_WORDS = "person|donor|subject|patient|participant|individual|animal"
+FAMILY_WORDS = "family|household|pair|twinpair|litter"
+_LABEL_WORDS = (
+    "plate|batch|chip|beadchip|slide|array|sentrix|barcode|position|well|row|col|column|lane|run"
+    "|lab|laboratory|centre|center|site|clinic|study|cohort|wave|visit|group|arm"
+    "|status|type|category|ethnicity|race|diagnosis"
+)
+_NAME_OF_LABELS = re.compile(
+    rf"(?!.*\b(in|per|of|on|since|from|to)\b)(.* )?({_LABEL_WORDS}|{PERSON_WORDS}|{FAMILY_WORDS})"
+    r"( ?(id|no|nr|num|number|code))?"
+)
+# Adjusting for levels removes all that a slope would, and these few cost little.
+_MOST_CODES = 12
+_SAMPLES_PER_CODE = 10
+
+
+class Column(NamedTuple):
+    """Floats for an amount or text for levels, and what was assumed in reading them."""
+
+    values: pd.Series
+    notes: list[str]
+
+    @property
+    def is_amount(self) -> bool:
+        """Whether the column gets a slope."""
+        return bool(self.values.dtype == float)
+
+
+def read_column(column: pd.Series, *, as_levels: bool = False, nuisance: bool = False) -> Column:
+    """Read mostly numbers as an amount, and anything else as levels.
+
+    Whole numbers are levels if the name says so (``plate``, ``Sentrix_ID``), or if they are a few
+    codes in a `nuisance` column, which is only adjusted for.
+    """
+    amounts = None if as_levels else _amounts(column)
+    if amounts is None:
+        return Column(one_spelling(column), [])
+    unread = column[~np.isfinite(amounts.values) & column.notna()]
+    if _are_labels(amounts.values, nuisance) and not amounts.notes:
+        return Column(one_spelling(column), [f"the numbers of {column.name} are read as levels"])
+    if len(unread) and len(odd := spellings(unread).dropna()):
+        raise InputError(
+            f"{column.name} is mostly numbers, but {len(odd):,} values are not: "
+            f"{examples(unread[odd.index].unique())}. Make them numbers or blanks."
+        )
+    return amounts
+
+
+def words_of(name: object) -> str:
+    """Spell a column's name as plain words: ``SamplePlate_2`` is "sample plate"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
+    return " ".join(re.findall(r"[a-z]+", spaced.casefold())).removesuffix(" ch")
+
+
+def names_labels(name: object) -> bool:
+    """Whether a column's name says that its values are labels, even if they are numbers."""
+    return bool(_NAME_OF_LABELS.fullmatch(words_of(name)))
+
+
+def choose_baseline(column: pd.Series, counts: pd.Series, given: object = None) -> str:
+    """Return the level that the others are compared with, among those in `counts`.
+
+    It is the one `given`; else the first of a categorical column with an order of its own; else
+    a usual baseline, such as control or never; else male; else the commonest.
+    """
+    levels = {spelling(level): level for level in counts.index}
+    if given is not None:
+        if spelling(given) not in levels:
+            check_choice(f"level of {column.name}", given, counts.index)
+        return str(levels[spelling(given)])
+    men = [key for key in levels if sex_of(key) == MALE] if all(map(sex_of, levels)) else []
+    for key in [*_declared_order(column), *_USUAL_BASELINES, *men]:
+        if key in levels:
+            return str(levels[key])
+    return str(counts.idxmax())
 
 
 def exposure_scales(column: pd.Series) -> tuple[pd.DataFrame, list[str]]:
     """Return a factor ``as given`` and, if it is an amount, ``logged``, and say what was done.
 
-    As in the pacemaker paper, text among numbers, such as "<LOD", becomes a gap.
+    As in the pacemaker paper, text that stands for no number becomes a gap.
     """
-    numbers = _numbers(column)
-    if numbers is None:
+    amounts = _amounts(column)
+    if amounts is None or _are_labels(amounts.values, nuisance=False):
         return column.to_frame("as given"), []
-    scales, notes = numbers.to_frame("as given"), []
+    numbers, notes = amounts.values, [f"{note[0].upper()}{note[1:]}." for note in amounts.notes]
+    scales = numbers.to_frame("as given")
     if len(text := column[numbers.isna()].dropna()):
         notes.append(
             f"Left out {len(text):,} values that are not numbers: {examples(text.unique())}."
         )
     if numbers.min() >= 0 and numbers.nunique() > 2:
-        floor = numbers[numbers > 0].min() / 2
+        floor = lowest_amount(numbers)
         scales["logged"] = np.log(numbers.clip(lower=floor))
         if zeros := (numbers == 0).sum():
             notes.append(f"For the logarithm, {zeros:,} zeros count as {floor:.3g}.")
     return scales, notes
 
 
-def _numbers(column: pd.Series) -> pd.Series | None:
+def complete_rows(**columns: ArrayLike) -> pd.DataFrame:
+    """Set numbers side by side, without gaps: series by id if they have the same ids."""
+    return side_by_side(**columns).astype(float).dropna()
+
+
+def side_by_side(**columns: ArrayLike) -> pd.DataFrame:
+    """Make a table of columns: series by id if they have the same ids, and else by position."""
+    series = {name: values for name, values in columns.items() if isinstance(values, pd.Series)}
+    ids = [values.index for values in series.values()]
+    if all(own.is_unique and own.symmetric_difference(ids[0]).empty for own in ids):
+        columns |= {name: values.loc[ids[0]] for name, values in series.items()}
+    return pd.DataFrame({name: np.asarray(values) for name, values in columns.items()})
+
+
+def _amounts(column: pd.Series) -> Column | None:
     """Read a column as numbers if most of it is. Categories and truth values never are."""
     if pd.api.types.infer_dtype(column) in ("categorical", "boolean"):
         return None
     if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float)
-    codes, values = pd.factorize(column)
-    parsed = np.r_[pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan), np.nan]
-    numbers = pd.Series(parsed[codes], column.index, name=column.name)
-    return numbers if numbers.count() >= column.count() / 2 else None
+        return Column(column.astype(float), [])
+    codes, texts = pd.factorize(column)
+    measured = pd.Series(pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan))
+    if not measured.count():
+        return None
+    numbers, rules = measured.to_numpy().copy(), []
+    for code in np.flatnonzero(measured.isna()):
+        numbers[code] = stand_in(str(texts[code]), measured)
+        if np.isfinite(numbers[code]):
+            rules.append(f"{texts[code]} ({(codes == code).sum():,}) counts as {numbers[code]:.3g}")
+    amounts = pd.Series(np.r_[numbers, np.nan][codes], column.index, name=column.name)
+    if amounts.count() < column.count() / 2:
+        return None
+    return Column(amounts, [f"in {column.name}, {examples(rules)}"] if rules else [])
 
 
-def numbers_or_levels(column: pd.Series) -> pd.Series:
-    """Read a column as floats if it is mostly numbers, and otherwise as `spellings` levels."""
-    if (numbers := _numbers(column)) is None:
-        return spellings(column)
-    if len(odd := spellings(column[~np.isfinite(numbers)]).dropna()):
-        raise InputError(
-            f"{column.name} is mostly numbers, but {len(odd):,} values are not: "
-            f"{examples(column[odd.index].unique())}. Make them numbers or blanks."
-        )
-    return numbers
+def _are_labels(numbers: pd.Series, nuisance: bool) -> bool:
+    values = numbers.to_numpy()
+    measured = values[np.isfinite(values)]
+    codes = np.unique(measured)
+    # The slope between two codes that are one apart is their contrast.
+    if len(codes) < 2 or np.ptp(codes) == 1 or (codes % 1).any():
+        return False
+    are_few = len(codes) <= min(_MOST_CODES, max(3, len(measured) / _SAMPLES_PER_CODE))
+    return names_labels(numbers.name) or (nuisance and are_few)
 
 
-def regression_terms(column: pd.Series, baseline: str | None) -> pd.DataFrame:
-    """Turn a column into one column of numbers, or into an indicator for each other level."""
-    name, text = column.name, numbers_or_levels(column) if baseline is None else spellings(column)
-    if text.dtype == float:
-        return text.to_frame()
-    counts = text.value_counts().sort_index()
-    if len(counts) > max(10, text.count() / 3):
-        raise InputError(
-            f"{name} has {len(counts):,} different texts in {text.count():,} samples "
-            f"({examples(counts.index, 3)}). Write amounts as plain numbers, or merge levels."
-        )
-    usual = [level for level in _USUAL_BASELINES if level in counts] + [counts.idxmax()]
-    base = usual[0] if baseline is None else spelling(baseline)
-    check_choice(f"level of {name}", base, counts.index)
-    levels = counts.index.drop(base) if len(counts) > 1 else counts.index
-    codes = counts.index.get_indexer(text)[:, None]
-    indicators = np.where(codes < 0, np.nan, codes == counts.index.get_indexer(levels))
-    return pd.DataFrame(indicators, column.index, [f"{level} vs {base}" for level in levels])
-
-
-def complete_rows(**columns: ArrayLike) -> pd.DataFrame:
-    """Set numbers side by side, without gaps: series by id if they have the same ids."""
-    series = [values for values in columns.values() if isinstance(values, pd.Series)]
-    if all(
-        s.index.is_unique and s.index.symmetric_difference(series[0].index).empty for s in series
-    ):
-        columns |= {
-            name: values.loc[series[0].index]
-            for name, values in columns.items()
-            if isinstance(values, pd.Series)
-        }
-    return pd.DataFrame({name: np.asarray(v, float) for name, v in columns.items()}).dropna()
+def _declared_order(column: pd.Series) -> list[str | None]:
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return []
+    categories = column.cat.categories
+    # astype("category") sorts the levels, which declares nothing.
+    if categories.is_monotonic_increasing and not column.cat.ordered:
+        return []
+    return [spelling(level) for level in categories]

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from compendium.cohorts.spelling import spelling
-from compendium.errors import InputError, check_choice, examples
-from compendium.models.trend import root_age
-from compendium.stats.factors import regression_terms
-from compendium.stats.regression import CORRECTIONS, corrected, regress, t_test
+from compendium.errors import InputError, check_choice
+from compendium.reading.sex_words import FEMALE, sex_of
+from compendium.stats.design import Design, as_list, design_matrix, sheet_of
+from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress
+
+_COLUMNS = ["study", "model", "factor", "term", "samples", "estimate", "error", "low", "high", "p"]
 
 
 def moderator_test(
@@ -24,8 +25,9 @@ def moderator_test(
     cluster: str | None = None,
     correction: str = "holm",
     level: float = 0.95,
+    method: str = "robust",
 ) -> pd.DataFrame:
-    """Fit score = intercept + age + √age + factors + covariates by least squares, in each study.
+    """Fit score = a curve of age + factors + covariates by least squares, in each study.
 
     Parameters
     ----------
@@ -34,8 +36,9 @@ def moderator_test(
     samples : DataFrame
         The sheet, with ``age``. A sample that lacks a value in use is left out.
     factors, adjust : str or list of str
-        Columns to test, all in one regression, and columns only to adjust for. Numbers get a
-        slope, and text a contrast of each level with the baseline.
+        Columns to test, all in one regression, and columns only to adjust for. Amounts get a
+        slope. Text and numbered labels, such as plates, get a contrast of each level with the
+        baseline. A value such as ``<LOD`` counts as half of the limit.
     by : str or None
         The column whose groups are fitted separately. None pools them.
     baseline : dict, optional
@@ -44,12 +47,16 @@ def moderator_test(
     max_female : float, optional
         Drop ``sex`` where more than this share is female. The pacemaker paper uses 0.7.
     cluster : str, optional
-        A column, such as family or batch, within which errors may be correlated. Errors are then
-        from the jackknife over its G groups, with G − 1 degrees of freedom.
+        A column, such as family or batch, within which errors may be correlated. Repeats in a
+        column such as ``person``, ``donor`` or ``family`` are allowed for without being named.
     correction : {"holm", "bonferroni", "fdr_bh", "none"}
         For ``p_adjusted``, over all of one model's rows.
     level : float
         The coverage of ``low`` to ``high``, which is not corrected.
+    method : {"robust", "paper", "linear"}
+        By default age is a natural spline, and errors come from leaving out each sample or
+        cluster. ``"paper"`` is the pacemaker paper's age + √age with classical errors, and
+        ``"linear"`` a straight line. Both find false effects in groups that differ in age.
 
     Returns
     -------
@@ -57,69 +64,56 @@ def moderator_test(
         A row per study, model and term. One that cannot be estimated has NaN, and a ``note``.
     """
     check_choice("correction", correction, CORRECTIONS)
-    if not 0 < level < 1:
-        raise InputError(f"The level must be between 0 and 1, such as 0.95, not {level}.")
-    tested, covariates = ([part] if isinstance(part, str) else part for part in (factors, adjust))
-    names, baseline = list(dict.fromkeys([*tested, *covariates])), baseline or {}
-    by = None if by == "study" and by not in samples else by
-    for name in filter(None, ["age", *names, by, cluster, *baseline]):
-        check_choice("sheet column", name, samples.columns)
-    if not tested or "age" in names:
+    tested, covariates = as_list(factors), as_list(adjust)
+    if not tested or "age" in tested:
         raise InputError("Name at least one factor, and not age, which is always in the model.")
     scores = pd.DataFrame(scores).rename(columns={0: "score"})
-    if len(strangers := scores.index.difference(samples.index)):
-        raise InputError(
-            f"{len(strangers):,} scores have ids that the sheet lacks: {examples(strangers)}."
-        )
-    sheet = samples.loc[scores.index]
-    if sheet.index.has_duplicates:
-        repeated = examples(sheet.index[sheet.index.duplicated()].unique())
-        raise InputError(f"These sample ids occur twice: {repeated}. Give each row its own.")
-    terms = {name: regression_terms(sheet[name], baseline.get(name)) for name in names}
-    ages = np.c_[sheet["age"].astype(float), root_age(sheet["age"])]
-    units = None if cluster is None else pd.factorize(sheet[cluster])[0]
-    if units is not None and (units < 0).any():
-        raise InputError(
-            f"{(units < 0).sum():,} samples have no {cluster} ({examples(sheet.index[units < 0])})."
-            " Give each of them a value of its own if it stands alone."
-        )
-    studies = sheet[by].to_numpy(object, na_value="unknown") if by else np.full(len(sheet), "all")
-    values, rows = {name: part.to_numpy() for name, part in terms.items()}, []
-    outcomes = dict(zip(scores, scores.to_numpy(dtype=float).T, strict=True))
-    for study, members in pd.Series(studies).groupby(studies).indices.items():
-        left_out = {n: "not recorded" for n in names if np.isnan(values[n][members]).all()}
-        if max_female is not None and "sex" in set(names) - set(left_out):
-            female = sheet["sex"].iloc[members].dropna().map(spelling).isin(["female", "f"]).mean()
+    sheet = sheet_of(scores, samples)
+    design = design_matrix(
+        sheet, tested, [*covariates, "age"], baseline=baseline, cluster=cluster, method=method
+    )
+    outcomes = dict(zip(scores, scores.to_numpy(float, na_value=np.nan).T, strict=True))
+    terms = [term for term in design.terms if term.factor in tested]
+    effects, rows = [], []
+    for study, members in _studies(sheet, by).items():
+        own = design.take(members)
+        left_out = _unrecorded(own)
+        if max_female is not None and "sex" in {*tested, *covariates} - set(left_out):
+            female = (sheet["sex"].iloc[members].dropna().map(sex_of) == FEMALE).mean()
             left_out |= {"sex": f"{female:.0%} female"} if female > max_female else {}
-        used = [name for name in names if name not in left_out]
-        labels = [(name, term) for name in used for term in terms[name].columns]
-        design = np.hstack([*(values[name][members] for name in used), ages[members]])
-        remark = "; ".join(f"{name} left out: {why}" for name, why in left_out.items())
+        own = own.keep(~own.columns_of(left_out))
+        remarks = [f"{name} left out: {why}" for name, why in left_out.items()]
         for model, outcome in outcomes.items():
-            y = outcome[members]
-            whole = np.isfinite(y) & np.isfinite(design).all(axis=1)
-            groups = None if units is None else units[members][whole]
-            fit = dict(zip(labels, regress(design[whole], y[whole], groups), strict=False))
-            for name in tested:
-                for term in terms[name].columns:
-                    estimate, error, df = fit.get((name, term), (np.nan,) * 3)
-                    note = _why_not(estimate, error, df, cluster) if name in used else ""
-                    note = "; ".join(filter(None, [note, remark]))
-                    rows.append((study, model, name, term, whole.sum(), estimate, error, df, note))
+            fit = regress(own, outcome[members])
+            found = {effect.term: effect for effect in fit.effects}
+            for term in terms:
+                effect = found.get(term, Effect(term))
+                note = "; ".join(
+                    filter(None, [effect.problem, *remarks, *fit.notes, *design.notes])
+                )
+                effects.append(effect)
+                rows.append((study, model, fit.samples, note))
 
-    columns = ["study", "model", "factor", "term", "samples", "estimate", "error", "df", "note"]
-    table = pd.DataFrame(rows, columns=columns)
-    df, note = table.pop("df"), table.pop("note")
-    test = t_test(table["estimate"].to_numpy(), table["error"].to_numpy(), df.to_numpy(), level)
+    table = effects_table(effects, level)
+    table[["study", "model", "samples", "note"]] = pd.DataFrame(rows)
+    table["term"] = table["term"].where(
+        table["term"] == table["factor"], table["term"].str.casefold()
+    )
     adjusted = np.empty(len(table))
-    for own in table.groupby("model").indices.values():
-        adjusted[own] = corrected(test["p"][own], correction)
-    return table.assign(**test, p_adjusted=adjusted, note=note)
+    for own_rows in table.groupby("model").indices.values():
+        adjusted[own_rows] = corrected(table["p"].to_numpy()[own_rows], correction)
+    return table[_COLUMNS].assign(p_adjusted=adjusted, note=table["note"])
 
 
-def _why_not(estimate: float, error: float, df: float, cluster: str | None) -> str:
-    if np.isnan(df):
-        return "too few samples"
-    if np.isnan(estimate):
-        return "does not vary, or follows from the other terms"
-    return f"rests on a single {cluster}" if np.isnan(error) else ""
+def _studies(sheet: pd.DataFrame, by: str | None) -> dict[str, np.ndarray]:
+    """Return the positions of each study's samples."""
+    if by is None or (by == "study" and by not in sheet):
+        return {"all": np.arange(len(sheet))}
+    check_choice("sheet column", by, sheet.columns)
+    studies = sheet[by].to_numpy(object, na_value="unknown")
+    return dict(pd.Series(studies).groupby(studies).indices)
+
+
+def _unrecorded(design: Design) -> dict[str, str]:
+    empty = np.isnan(design.values).all(axis=0)
+    return {design.terms[column].factor: "not recorded" for column in np.flatnonzero(empty)}

@@ -6,14 +6,16 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from compendium.cohorts.traits import People, Sites, simulate
 from compendium.errors import InputError
 from compendium.models.elastic_net import descend
 from compendium.models.pacemaker import fit_lines, solve_states
 from compendium.parallel import run_all
+from compendium.stats.design import Design, Term
+from compendium.stats.regression import regress
 
+FACTORS = ("binary", "health")
 MODELS = ("pacemaker", "elastic net")
 ANALYSES = ("all people", "test half")
 _MIN_PEOPLE = 40
@@ -60,7 +62,7 @@ def run_grid(
     index = pd.MultiIndex.from_product(
         [grid.index, ANALYSES, MODELS], names=["data_set", "analysis", "model"]
     )
-    table = pd.DataFrame(np.concatenate(found), index, ["binary", "health"])
+    table = pd.DataFrame(np.concatenate(found), index, list(FACTORS))
     return table.reset_index().join(grid, on="data_set")
 
 
@@ -82,21 +84,15 @@ def fit_both(people: People) -> tuple[np.ndarray, np.ndarray]:
 def p_values(people: People, scores: np.ndarray, first: int = 0) -> np.ndarray:
     """Test carrier and health, beside age and √age, in the people from `first` onwards.
 
-    Returns a row for each column of `scores`. This is `moderator_test` without its tables, which
-    would take longer than everything else in the grid.
+    Returns a row for each column of `scores`. This is `moderator_test` by the paper's method,
+    without the reading of a sheet, which would take longer than everything else in the grid.
     """
-    age, scores = people.age[first:], scores[first:]
-    factors = np.c_[people.carrier, people.health][first:]
-    varies = np.ptp(factors, axis=0) > 0
-    design = np.c_[np.ones(len(age)), age, np.sqrt(age), factors[:, varies]]
-    inverse = np.linalg.inv(design.T @ design)
-    estimates = inverse @ (design.T @ scores)
-    df = len(design) - len(inverse)
-    variance = np.sum((scores - design @ estimates) ** 2, axis=0) / df
-    t = estimates / np.sqrt(np.outer(inverse.diagonal(), variance))
-    p = np.full((scores.shape[1], 2), np.nan)
-    p[:, varies] = 2 * stdtr(df, -np.abs(t[3:].T))
-    return p
+    factors = np.c_[people.carrier, people.health]
+    design = Design([*map(Term, FACTORS)], factors, [*FACTORS], people.age, {}, "paper", [])
+    design = design.take(np.arange(first, len(factors)))
+    return np.array(
+        [[effect.p for effect in regress(design, score).effects] for score in scores[first:].T]
+    )
 
 
 def detection_rate(p: pd.Series, level: float = 0.05) -> pd.Series:

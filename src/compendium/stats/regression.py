@@ -1,46 +1,204 @@
-"""Least squares that says which terms it cannot estimate, with limits and corrected p-values."""
+"""Least squares on a design: estimates, their errors, and why a term has none."""
+
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy import linalg
 from scipy.special import stdtr, stdtrit
+from statsmodels.regression.linear_model import OLS, RegressionResults
+
+from compendium.errors import InputError, examples
+from compendium.stats.design import Design, Term
+from compendium.stats.sandwich import (
+    Errors,
+    cluster_sums,
+    leave_out_weights,
+    most_cautious,
+    satterthwaite,
+)
 
 CORRECTIONS = ("holm", "bonferroni", "fdr_bh", "none")
+# Shares of a column's variance, and of a direction's length, below which there is only rounding.
+_NO_VARIANCE = 1e-11
+_NO_PART = 1e-4
 
 
-def regress(design: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
-    """Return each column's coefficient, standard error and degrees of freedom, or NaN.
+class Effect(NamedTuple):
+    """One tested term. If it has no estimate or no error, `problem` says why."""
 
-    An intercept is added. With `groups`, errors are from the jackknife over them.
+    term: Term
+    estimate: float = np.nan
+    error: float = np.nan
+    df: float = np.nan
+    cluster: str = ""
+    problem: str = ""
+
+    @classmethod
+    def of(cls, term: Term, estimate: float, error: float, df: float, cluster: str) -> Self:
+        """Make the effect of an estimated term, which lacks an error if one cluster decides it."""
+        problem = f"rests on a single {cluster or 'sample'}" if np.isnan(error) else ""
+        return cls(term, estimate, error, df, str(cluster), problem)
+
+    @property
+    def p(self) -> float:
+        """The two-sided p-value."""
+        return float(t_test(*np.array([self.estimate, self.error, self.df]))["p"])
+
+
+class Fit(NamedTuple):
+    """A regression.
+
+    Attributes
+    ----------
+    effects : list of Effect
+        One for each term of the tested factors.
+    residuals : ndarray
+        By sample of the design; NaN where the sample had a gap.
+    samples, spare : int
+        The samples used, and how many more they are than the coefficients.
+    notes : list of str
+        Covariates that repeat each other.
     """
-    result = np.full((design.shape[1], 3), np.nan)
-    if len(y) < 3:
-        return result
-    spread = np.where(np.ptp(design, axis=0) > 0, design.std(axis=0), np.inf)
-    x = np.c_[(design - design.mean(axis=0)) / spread, np.ones(len(y))]
-    gram, moments = x.T @ x, x.T @ y
-    inverse, known = _invert(gram)
-    slopes = inverse @ moments
-    df = len(y) - round(np.trace(inverse @ gram))
-    if df < 1:
-        return result
-    if groups is None:
-        variance = np.diag(inverse) * np.sum((y - x @ slopes) ** 2) / df
-    else:
-        members = pd.Series(groups).groupby(groups).indices.values()
-        inverses, still_known = _invert(gram - np.array([x[m].T @ x[m] for m in members]))
-        rest = moments - np.array([x[m].T @ y[m] for m in members])
-        shifts = np.einsum("gij,gj->gi", inverses, rest) - slopes
-        df = len(members) - 1
-        variance = (shifts**2).sum(axis=0) * df / len(members)
-        variance[~still_known.all(axis=0) | (df < 1)] = np.nan
-    figures = np.where(known, [slopes, np.sqrt(variance.clip(0))], np.nan)[:, :-1] / spread
-    return np.c_[figures.T, np.full(len(spread), df)]
+
+    effects: list[Effect]
+    residuals: np.ndarray
+    samples: int
+    spare: int
+    notes: list[str]
+
+    def table(self, level: float = 0.95) -> pd.DataFrame:
+        """Return the effects as rows, with their limits ``low`` and ``high``, and ``p``."""
+        return effects_table(self.effects, level)
 
 
-def _invert(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the pseudo-inverse, and mark the columns that the others cannot imitate."""
-    inverse = np.linalg.pinv(gram, rtol=1e-11, hermitian=True)
-    return inverse, np.einsum("...ij,...ji->...i", inverse, gram) > 1 - 1e-4
+def regress(design: Design, outcome: np.ndarray, fit_on: np.ndarray | bool = True) -> Fit:
+    """Fit an outcome, given for each sample of the design, on the samples without a gap.
+
+    Errors are robust if the design's method is, or if it has clusters, and else classical.
+    Samples that `fit_on` does not mark stay out of the fit, and still get a residual.
+    """
+    residuals = np.full(len(outcome), np.nan)
+    complete = design.complete & np.isfinite(outcome)
+    fitted = (complete & fit_on)[complete]
+    design, outcome = design.take(complete), outcome[complete]
+    samples = int(fitted.sum())
+    if samples < 3:
+        return Fit(_untested(design, "has too few samples"), residuals, samples, 0, [])
+
+    columns = np.c_[design.values, design.age_terms(fitted)]
+    spread = np.where(np.ptp(columns[fitted], axis=0) > 0, columns[fitted].std(axis=0), np.inf)
+    standard = (columns - columns[fitted].mean(axis=0)) / spread
+    kept, mimics = independent_columns(standard[fitted])
+    matrix = np.c_[standard[:, kept], np.ones(len(standard))]
+    if (spare := samples - matrix.shape[1]) < 1:
+        return Fit(_untested(design, "has too few samples"), residuals, samples, 0, [])
+
+    fit = OLS(outcome[fitted], matrix[fitted], hasconst=True).fit()
+    residuals[complete] = outcome - matrix @ fit.params
+    effects = _effects(fit, design.take(fitted), spread, kept, mimics)
+    return Fit(effects, residuals, samples, spare, overlaps(design, mimics))
+
+
+def independent_columns(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Choose columns that span them all, and mark for each those that together can mimic it.
+
+    A column that can be told from the others has no marks. A constant one marks only itself.
+    """
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(centred))
+    empty = directions[:, variances < _NO_VARIANCE]
+    kept = np.arange(centred.shape[1])
+    if empty.size:
+        _, _, pivots = linalg.qr(empty.T, mode="economic", pivoting=True)
+        kept = np.delete(kept, pivots[: empty.shape[1]])
+    return kept, np.abs(empty @ empty.T) > _NO_PART
+
+
+def overlaps(design: Design, mimics: np.ndarray) -> list[str]:
+    """Name each set of covariates that say the same thing twice."""
+    sets = dict.fromkeys(factors_of(design, marks) for marks in mimics if marks.any())
+    return [
+        f"the covariates {examples(names, 10)} are collinear, and what they share counts once"
+        for names in sets
+        if len(names) > 1 and not set(names) & set(design.tested)
+    ]
+
+
+def factors_of(design: Design, marks: np.ndarray) -> tuple[str, ...]:
+    """Name the factors of the marked columns. Those after the design's terms are age's."""
+    terms = design.terms
+    names = (
+        terms[place].factor if place < len(terms) else "age" for place in np.flatnonzero(marks)
+    )
+    return tuple(dict.fromkeys(names))
+
+
+def _effects(
+    fit: RegressionResults, design: Design, spread: np.ndarray, kept: np.ndarray, mimics: np.ndarray
+) -> list[Effect]:
+    """Read the tested terms off a fit on the `kept` columns, each divided by its `spread`."""
+    if np.ptp(fit.model.endog) == 0:
+        return _untested(design, "is tested on a score that does not vary")
+    wanted = np.flatnonzero(design.columns_of(design.tested))
+    known = wanted[~mimics[wanted].any(axis=1)]
+    places = np.searchsorted(kept, known)
+    errors, df, clusters = _errors(fit, design, places)
+    found = zip(
+        fit.params[places] / spread[known], errors / spread[known], df, clusters, strict=True
+    )
+    figures = dict(zip(known, found, strict=True))
+    return [
+        Effect.of(design.terms[column], *figures[column])
+        if column in figures
+        else _unknown(design, design.terms[column], mimics[column])
+        for column in wanted
+    ]
+
+
+def _untested(design: Design, problem: str) -> list[Effect]:
+    return [Effect(term, problem=problem) for term in design.terms if term.factor in design.tested]
+
+
+def _unknown(design: Design, term: Term, mimics: np.ndarray) -> Effect:
+    if others := [factor for factor in factors_of(design, mimics) if factor != term.factor]:
+        return Effect(term, problem=f"follows from the other terms ({examples(others)})")
+    if mimics.sum() > 1:
+        return Effect(term, problem=f"has no {term.baseline} to be compared with")
+    return Effect(term, problem="does not vary")
+
+
+def _errors(fit: RegressionResults, design: Design, places: np.ndarray) -> Errors:
+    """Return the errors of some of a fit's coefficients."""
+    if not len(places) or (design.method != "robust" and not design.clusters):
+        return Errors(fit.bse[places], np.full(len(places), fit.df_resid), np.full(len(places), ""))
+    basis = fit.model.exog @ np.linalg.cholesky(fit.normalized_cov_params)
+    weights = fit.model.exog @ fit.normalized_cov_params[:, places]
+    candidates = {}
+    for name, clusters in (design.clusters or {"": np.arange(len(basis))}).items():
+        left_out = leave_out_weights(basis, weights, clusters)
+        shifts = cluster_sums(left_out * fit.resid[:, None], clusters)
+        _, df = satterthwaite(basis, left_out.T, clusters)
+        candidates[name] = np.sqrt(np.sum(shifts**2, axis=0)), df
+    return most_cautious(candidates)
+
+
+def effects_table(effects: list[Effect], level: float = 0.95) -> pd.DataFrame:
+    """Return effects as rows, with their limits ``low`` and ``high``, and ``p``."""
+    if not 0 < level < 1:
+        raise InputError(f"The level must be between 0 and 1, such as 0.95, not {level}.")
+    estimate, error, df = np.array([effect[1:4] for effect in effects], float).reshape(-1, 3).T
+    return pd.DataFrame(
+        {
+            "factor": [effect.term.factor for effect in effects],
+            "term": [effect.term.name for effect in effects],
+            "estimate": estimate,
+            "error": error,
+            "df": df,
+            **t_test(estimate, error, df, level),
+            "cluster": [effect.cluster for effect in effects],
+            "problem": [effect.problem for effect in effects],
+        }
+    )
 
 
 def t_test(

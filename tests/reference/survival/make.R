@@ -28,6 +28,8 @@ describe <- function(fit) {
   table <- with(summary(fit), cbind(coefficients, conf.int)[, c(1, 3, 2, 8, 9, 5), drop = FALSE])
   `colnames<-`(table, c("coef", "se", "hazard_ratio", "low", "high", "p"))
 }
+people$sex <- relevel(factor(people$sex), "male")
+people$smoking <- factor(people$smoking, c("never", "current", "former"))
 fit <- coxph(Surv(years, died) ~ age + sex + smoking + bmi, people)
 keep(describe(fit), "cox")
 keep(cox.zph(fit)$table, "zph")

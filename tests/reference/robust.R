@@ -1,0 +1,25 @@
+# Run `Rscript robust.R` in this folder, after moderators.R and survival/make.R, whose simulated
+# people it reads. It writes the default method's results to robust_fits.csv.
+library(splines); library(sandwich); library(clubSandwich); library(survival)
+people <- read.csv("moderators_people.csv")
+people$smoking <- relevel(factor(people$smoking), "never")
+fit <- lm(state ~ dose + smoking + sex + ns(age, df = 4), people)
+robust <- function(cluster) coef_test(fit, "CR3", cluster = cluster, test = "Satterthwaite")[2:4, ]
+alone <- robust(seq_len(nrow(people)))
+family <- robust(people$family)
+versions <- sapply(c("sandwich", "clubSandwich"), function(name) paste(name, packageVersion(name)))
+write.csv(data.frame(
+  estimate = coef(fit)[2:4], error = sqrt(diag(vcovHC(fit, "HC3")))[2:4],
+  df = alone$df_Satt, p = alone$p_Satt,
+  cluster_error = family$SE, cluster_df = family$df_Satt, cluster_p = family$p_Satt,
+  version = paste(c(R.version.string, versions), collapse = "; ")
+), "robust_fits.csv")
+write.csv(
+  data.frame(residual = resid(lm(state ~ ns(age, df = 4), people))),
+  "robust_residuals.csv", row.names = FALSE
+)
+
+followed <- read.csv("survival/people.csv")
+followed$pair <- (seq_len(nrow(followed)) - 1) %/% 2
+cox <- coxph(Surv(years, died) ~ age + score, followed, cluster = pair)
+write.csv(data.frame(coef = coef(cox), se = sqrt(diag(vcov(cox)))), "robust_cox.csv")
