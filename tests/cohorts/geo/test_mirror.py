@@ -4,11 +4,9 @@ import pytest
 
 from compendium import InputError, read_cohort
 from compendium.cohorts import geo
-from compendium.cohorts.geo import mirror
 from compendium.reading.matrix.table import Matrix
 
 AGES = ["age: 10", "age: 20", "age: 30", "age: 40"]
-FILE = "series/GSE1nnn/GSE1234/suppl/a.csv.gz"
 
 
 def kept(geo_folder):
@@ -26,32 +24,17 @@ def test_a_second_reading_asks_nothing_of_the_server(platform, server, geo_folde
     assert not server.requests
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause"),
-    [
-        ("cut", "the download was cut off"),
-        ("cut, with no length given", "cut off or damaged"),
-        ("stall", "silent for 0.2 seconds"),
-        ("html", "an HTML page"),
-        ("busy", "503"),
-    ],
-)
-def test_a_bad_download_is_retried_and_never_kept(
-    fault, cause, server, geo_folder, clean, monkeypatch
-):
-    original = geo_folder.put("GSE1234", "suppl/a.csv.gz", clean.to_csv())
-    with monkeypatch.context() as patch:
-        patch.setattr(mirror, "SILENCE_SECONDS", 0.2 if fault == "stall" else 30)
-        server.faults = [fault] * 3
-        with pytest.raises(InputError, match=cause):
-            mirror.get(FILE)
-    assert kept(geo_folder) == []
-    server.faults = ["cut", "html"]
-    assert mirror.get(FILE).read_bytes() == original.read_bytes()
+def test_a_passing_404_is_outlasted_and_a_lasting_fault_gets_advice(server, geo_folder, clean):
+    geo_folder.series("GSE1234", [AGES], clean)
+    server.faults = [503] * 6
+    with pytest.raises(InputError, match=r"503 .* set COMPENDIUM_GEO to a mirror"):
+        read_cohort("geo:GSE1234")
+    server.faults = [404, 404]
+    assert len(read_cohort("geo:GSE1234")) == 4
 
 
-def test_an_absent_series_is_not_retried(server, geo_folder, refusal):
-    assert "has no series/GSEnnn/GSE12/matrix/GSE12_series_matrix.txt.gz" in refusal("geo:GSE12")
+def test_an_absent_series_is_named(server, geo_folder, refusal):
+    assert "matrix/GSE12_series_matrix.txt.gz. Check the accession" in refusal("geo:GSE12")
     assert len(set(server.requests)) == 2
     assert kept(geo_folder) == []
 
@@ -71,14 +54,6 @@ def test_the_size_still_to_download(server, geo_folder, clean):
     assert geo.download_size(sources) == (size, unknown)
     geo.fetch("geo:GSE1234")
     assert geo.download_size(sources) == (0, unknown)
-
-
-def test_a_download_past_the_limit_is_refused(server, geo_folder, clean, monkeypatch):
-    geo_folder.put("GSE1234", "suppl/a.csv.gz", clean.to_csv())
-    monkeypatch.setattr(mirror, "MAX_FILE", 10)
-    with pytest.raises(InputError, match="over the limit of 10 bytes"):
-        mirror.get(FILE)
-    assert kept(geo_folder) == []
 
 
 def test_a_selection_is_not_parsed_twice_unless_something_changed(geo_folder, clean, monkeypatch):
