@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from compendium.arrays.signals import intensity_check, sex_from_signals
+from compendium.arrays.signals import intensity_check, sex_from_signals, signal_problems
 from compendium.errors import InputError
 from compendium.reading.probes import sex_chromosomes
 
@@ -41,3 +41,23 @@ def test_refuses_logs_unpaired_tables_and_no_sex_probes():
         intensity_check(good, good[:1])
     with pytest.raises(InputError, match="10 probes on X, but the signals have 0"):
         sex_from_signals(good, good)
+
+
+def checked(log_methylated, passes, failed=0.001):
+    columns = {"log_methylated": log_methylated, "failed_probes": failed}
+    return signal_problems(pd.DataFrame(columns | {"intensity_passes": passes})).tolist()
+
+
+def test_each_bad_array_gets_its_gravest_problem():
+    problems = checked(
+        [12, 12, 10, 9, 12, 12], [True, False, False, None, True, True], [0, 0, 0, 0.4, 0, 0]
+    )
+    assert [text.split()[-1] for text in problems if text] == ["array", "dim", "failed"]
+    assert problems[0] == ""
+    assert problems[3] == "40% of its probes failed"
+
+
+def test_a_tissue_off_the_line_or_a_cohort_without_signals_singles_out_nobody():
+    assert checked([12, 12, 10], [False] * 3) == ["", "", "the array is dim"]
+    assert checked([9, 9], [None, None]) == ["", ""]
+    assert signal_problems(pd.DataFrame({"age": [1]})).tolist() == [""]

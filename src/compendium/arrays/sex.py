@@ -7,6 +7,7 @@ import pandas as pd
 
 from compendium.errors import InputError
 from compendium.reading.probes import WHOLE_ARRAY, is_whole_array
+from compendium.reading.sex_words import FEMALE, MALE
 from compendium.wheels import biolearn_file
 
 
@@ -57,5 +58,5 @@ def sex_from_betas(
         weight = z.notna().astype(float) @ part["coeff"] ** 2
         score = (z - part["mean"]).fillna(0) @ part["coeff"] / weight
         table[name] = score.where(z.count(axis=1) >= min_probes)
-    sex = np.sign(table["X"]).map({1: "female", -1: "male"})
+    sex = np.sign(table["X"]).map({1: FEMALE, -1: MALE})
     return table.assign(sex=sex.mask(table["X"] * table["Y"] > 0))

@@ -4,17 +4,18 @@ import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError, examples
+from compendium.reading.idat import quality
 from compendium.reading.probes import sex_chromosomes
 
-# The authors' line, to the digits of their code.
-_SLOPE, _INTERCEPT = 0.6673252, 3.71840352
+# Good arrays fail at about 1 % of their probes or fewer.
+MOST_FAILED = 0.05
 
 
 def intensity_check(
     methylated: pd.DataFrame,
     unmethylated: pd.DataFrame,
-    min_intensity: float = 10.5,
-    max_gap: float = 0.4,
+    min_intensity: float = quality.MIN_INTENSITY,
+    max_gap: float = quality.MAX_GAP,
 ) -> pd.DataFrame:
     """Apply the pacemaker paper's quality rule to two tables of signals, samples × probes.
 
@@ -23,13 +24,13 @@ def intensity_check(
     gives 10.5 as the least intensity, and its code uses 10.
     """
     x, y = (_log_median(side) for side in _paired(methylated, unmethylated))
-    gap = y - (_SLOPE * x + _INTERCEPT)
-    passes = (x >= min_intensity) & (gap.abs() < max_gap)
+    gap = quality.intensity_gap(x, y)
+    passes = quality.passes_intensity(x, y, min_intensity, max_gap)
     return pd.DataFrame({"methylated": x, "unmethylated": y, "gap": gap, "passes": passes})
 
 
 def sex_from_signals(
-    methylated: pd.DataFrame, unmethylated: pd.DataFrame, cutoff: float = -2
+    methylated: pd.DataFrame, unmethylated: pd.DataFrame, cutoff: float = quality.SEX_CUTOFF
 ) -> pd.DataFrame:
     """Tell sex as minfi does: female if the Y probes are 2^−cutoff times dimmer than the X probes.
 
@@ -39,11 +40,34 @@ def sex_from_signals(
     chromosome = sex_chromosomes().reindex(methylated.columns)
     table = pd.DataFrame()
     for name in "XY":
-        if (found := (on := chromosome == name).sum()) < 10:
-            raise InputError(f"Sex needs 10 probes on {name}, but the signals have {found}.")
+        on = chromosome == name
+        if on.sum() < quality.FEWEST_SEX_PROBES:
+            raise InputError(
+                f"Sex needs {quality.FEWEST_SEX_PROBES} probes on {name}, "
+                f"but the signals have {on.sum()}."
+            )
         table[name] = _log_median(methylated.loc[:, on] + unmethylated.loc[:, on])
-    gap = table["Y"] - table["X"]
-    return table.assign(sex=(gap < cutoff).map({True: "female", False: "male"}).where(gap.notna()))
+    sexes = [quality.sex_by_brightness(x, y, cutoff) or np.nan for x, y in table.to_numpy()]
+    return table.assign(sex=pd.Series(sexes, table.index, object))
+
+
+def signal_problems(samples: pd.DataFrame) -> pd.Series:
+    """Say why each array of a cohort from IDAT files deserves a look, or give an empty text.
+
+    The intensity rule's line describes blood from some laboratories. Where most arrays lie off
+    it, that says something about the tissue or the scanner, and none is singled out.
+    """
+    problems = pd.Series("", samples.index, object)
+    if not {"failed_probes", "log_methylated", "intensity_passes"} <= set(samples):
+        return problems
+    fails = samples["intensity_passes"].astype("boolean").eq(False)
+    if fails.any() and fails.mean() <= 0.5:
+        problems[fails.fillna(False)] = "its two signals are out of balance for a 450K blood array"
+    dim = fails.fillna(False) & (samples["log_methylated"] < quality.MIN_INTENSITY)
+    problems[dim] = "the array is dim"
+    failed = samples["failed_probes"][samples["failed_probes"] > MOST_FAILED]
+    problems[failed.index] = [f"{share:.0%} of its probes failed" for share in failed]
+    return problems
 
 
 def _paired(first: pd.DataFrame, second: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -56,4 +80,4 @@ def _paired(first: pd.DataFrame, second: pd.DataFrame) -> tuple[pd.DataFrame, pd
 
 
 def _log_median(signals: pd.DataFrame) -> pd.Series:
-    return np.log2(signals.median(axis=1).clip(lower=1))
+    return signals.apply(lambda row: quality.log_median(row.dropna()), axis=1)

@@ -1,0 +1,1 @@
+"""From the scanner's IDAT files to betas: one array at a time, by noob."""
