@@ -94,7 +94,7 @@ def select_sites(
     betas, age
         The training samples.
     model : Pacemaker, optional
-        What to fit to each cluster.
+        What to fit to each cluster, on all of its CpGs.
     min_correlation : float, optional
         The least absolute correlation with age: 0.4, or whatever keeps 50 CpGs.
     max_residual : float, optional
@@ -133,7 +133,7 @@ def select_sites(
     _check_enough(sizes.max(), min_cluster, f"preference={preference:.3g} in any one cluster")
     sizes = sizes[sizes >= min_cluster]
 
-    fit = partial(_cluster_trend, model or Pacemaker(), ages)
+    fit = partial(_cluster_trend, clone(model or Pacemaker()).set_params(n_sites=None), ages)
     trends = run_all(fit, (betas[r.index[labels == label]] for label in sizes.index))
     clusters = sizes.to_frame("sites").join(pd.DataFrame(trends, sizes.index))
     best = clusters["mean_error"].min()

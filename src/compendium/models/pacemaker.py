@@ -1,6 +1,7 @@
 """The epigenetic pacemaker: every CpG moves at its own rate along one hidden state."""
 
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from compendium.models.sites import choose_sites
 from compendium.models.trend import Trend, fit_trend
 from compendium.parallel import run_all
 
+DEFAULT_SITES = 30
 # A state's variance is inversely proportional to the sum of its CpGs' squared rates.
 _MIN_INFORMATION = 0.5
 # Below this, an age read off the trend has a larger error than guessing the mean age.
@@ -92,10 +94,10 @@ class Pacemaker(Clock):
 
     Parameters
     ----------
-    n_sites : int, optional
-        Use this many CpGs, the most correlated with age. The default is every CpG given that
-        was measured in half of the samples. Least squares ends at their first principal
-        component, so they should be CpGs that follow age.
+    n_sites : int, None or "auto"
+        Use this many CpGs, the most correlated with age. None takes every CpG that was measured
+        in half of the samples; least squares ends at their first principal component, so they
+        should all follow age. The default is 30, but the authors' `zero_sum` form takes all.
     zero_sum : bool
         Subtract the mean rate from all rates, as the EpigeneticPacemaker package does. This
         cancels a shift common to a sample's CpGs, and fails if they all rise alike.
@@ -115,7 +117,7 @@ class Pacemaker(Clock):
 
     def __init__(
         self,
-        n_sites: int | None = None,
+        n_sites: int | Literal["auto"] | None = "auto",
         *,
         zero_sum: bool = False,
         folds: int | None = None,
@@ -167,8 +169,9 @@ class Pacemaker(Clock):
     def _fit(self, betas: pd.DataFrame, age: np.ndarray, study: np.ndarray | None) -> None:
         if self.max_iter < 1:
             raise InputError(f"max_iter must be at least 1, not {self.max_iter}.")
-        if self.n_sites is not None:
-            betas = betas[choose_sites(betas, age, self.n_sites).index]
+        usual = None if self.zero_sum else DEFAULT_SITES
+        if (n_sites := usual if self.n_sites == "auto" else self.n_sites) is not None:
+            betas = betas[choose_sites(betas, age, n_sites).index]
         values = betas.to_numpy(dtype=float)
         gappy = np.flatnonzero(np.isnan(np.ones(len(values)) @ values))
         rare = gappy[np.isnan(values[:, gappy]).mean(axis=0) > 0.5]
