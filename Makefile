@@ -2,8 +2,10 @@ PYTHON ?= python3
 PLAN ?= embedded
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/installed
+# STUDIES names a studies folder that is already made.
+STUDIES_FOLDER := $(or $(STUDIES),_build/studies_data)
 
-.PHONY: book test pairs benchmarks stored
+.PHONY: book test pairs benchmarks studies stored
 
 book: $(READY)
 	"$(BIN)/compendium" build --plan "$(PLAN)"
@@ -21,10 +23,14 @@ pairs: $(READY)
 benchmarks: $(READY)
 	"$(BIN)/python" benchmarks/run.py
 
-# STUDIES is the folder that docs/stored.md describes.
-stored: $(READY)
-	cd "$${STUDIES:?set STUDIES to the studies folder}" && COMPENDIUM_GEO=geo \
+# Public files, then the studies folder, then the book on real data: see docs/studies.md.
+studies: $(READY)
+	$(if $(STUDIES),,"$(BIN)/python" -m recipes "$(STUDIES_FOLDER)")
+	cd "$(STUDIES_FOLDER)" && COMPENDIUM_GEO=geo \
 		"$(BIN)/compendium" build --plan studies --out "$(CURDIR)/_build/studies"
+	"$(BIN)/python" -m compendium.book.stale _build/studies
+
+stored: studies
 	"$(BIN)/python" -m compendium.book.stored _build/studies
 
 $(READY): pyproject.toml constraints.txt

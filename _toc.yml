@@ -47,6 +47,7 @@ parts:
       - file: docs/arrays
       - file: docs/lothian
       - file: docs/stored
+      - file: docs/checked
       - file: docs/data_terms
       - file: docs/speed
       - file: docs/architecture

@@ -15,48 +15,42 @@
 #
 # ```{glue} banner
 # ```
-#
-# ```{admonition} What you will learn
-# :class: tip
-# - The difference between reproducing a result, replicating it, and testing the method on a simulation.
-# - Which of the papers' claims this book could check, and how they fared.
-# ```
 
 # %% tags=["parameters", "hide-input"]
 results = None  # a claims.csv; by default this build's, or _build/claims.csv
 chapters = []  # show only these; by default, all
 
-# %%
-import pandas as pd
-
-from compendium import InputError
+# %% tags=["hide-input"]
+from compendium.book import best_evidence, read_ledger, stored_ledger
 from compendium.book.chapter import Chapter
-from compendium.book.ledger import VERDICTS, read_ledger
-from compendium.book.stored import stored_ledger
-from compendium.cache_keys import provenance
-from compendium.figures.ledger import verdict_bars
+from compendium.figures import claims as draw
 
 chapter = Chapter("claims")
-this_run, stored = read_ledger(results, chapters), stored_ledger(chapters)
+this_run = read_ledger(results, chapters)
+claims = best_evidence(this_run, stored_ledger(chapters))
 
-# %% tags=["hide-input"]
-kinds = {
-    "paper": "the papers' own cohorts or simulation",
-    "other": "other real cohorts",
-    "simulated": "simulated stand-ins",
-}
-counts = this_run["data"].value_counts()
-sources = [
-    f"{counts[kind]} from {text}" for kind, text in kinds.items() if kind in counts
-]
-chapter.uses(
-    f"The chapters' own results: {'; '.join(sources) or 'none has run yet'}"
-)
-chapter.uses("Stored results from the real studies, where marked")
-chapter.glue(n_claims=len(this_run))
+# %% [markdown]
+# ## The density clock's paper
+
+# %% tags=["bookkeeping"]
+from compendium.book.findings import claims as findings
+
+findings.show_main_claims(claims, "wkde")
+
+# %% [markdown]
+# ## The pacemaker's paper
+
+# %% tags=["bookkeeping"]
+findings.show_main_claims(claims, "pacemaker")
 
 # %% [markdown]
 # ## How to read a verdict
+#
+# ```{admonition} What you will learn
+# :class: tip
+# - The difference between reproducing a result, replicating it, and testing the method on a simulation.
+# - Why a count of verdicts is no mark for a paper.
+# ```
 #
 # A number can be checked on three kinds of data.
 # On the **paper's** own data, agreement shows that we have rebuilt the analysis: a reproduction.
@@ -68,75 +62,29 @@ chapter.glue(n_claims=len(this_run))
 # |---|---|
 # | agrees | Within the claim's rule, on real data or the paper's own simulation. |
 # | differs | Outside the rule, on the same kinds of data. |
-# | not comparable | We have a value, but of an easier or different test, such as a random split where the paper left out whole studies. |
+# | not comparable | We have a value, but our cohort or set-up explains any difference, as with a random split where the paper left out whole studies. A count of samples is always of this kind. |
 # | stand-in only | We have a value only from simulated data. It never counts as agreement. |
 # | not run | The chapter has not run, or its data cannot give this number. |
 #
-# ## The tally
+# ## Every number
 #
-# The ledger has {glue:text}`n_claims` claims.
-# The default build reaches only the two cohorts that come with the install, so we also show a {term}`stored result`: the same chapters, run on [public studies](../data.md) that have labels for study, sex and disease.
+# Each claim is shown once, with its best evidence.
+# That is this run's value, unless a {term}`stored result` from the [public studies](../data.md) allows a firmer verdict.
 
 # %% tags=["hide-input"]
-if this_run.empty:
-    raise InputError(
-        f"There are no claims in {', '.join(chapters)}. Name other chapters."
-    )
 chapter.figure(
-    verdict_bars({"This run": this_run, "Stored: the public studies": stored}),
-    "How each chapter's claims fared, in this run and in the stored one.",
-    alt="Stacked bars of the five verdicts for each chapter, for this run and for the stored run.",
+    draw.verdict_bars(claims),
+    "How the numbers that each chapter checks have fared, on the best evidence for each.",
+    alt="One stacked bar for each chapter, divided into the five verdicts.",
+    data="the ledger; stand-ins are counted apart",
 )
-tally = pd.DataFrame(
-    {
-        name: table["verdict"].value_counts().reindex(VERDICTS, fill_value=0)
-        for name, table in {"this run": this_run, "stored": stored}.items()
-    }
-)
-chapter.table(tally, "Claims by verdict.")
 
 # %% [markdown]
-# ## Where we differ
-#
+# Open a chapter below to see its numbers.
 # A difference can run either way: an error well below the paper's *differs* just as one well above it does.
-# Look first at the validation figures, since they say what a clock will do for someone else.
-# Each chapter's own page gives the context.
 
-# %% tags=["hide-input"]
-both = pd.concat([this_run.assign(run="this run"), stored.assign(run="stored")])
-differing = both[both["verdict"] == "differs"].rename(
-    columns={"paper_value": "paper", "value": "ours"}
-)
-for name in this_run["chapter"].unique():
-    if len(table := differing[differing["chapter"] == name]):
-        shown = table[["claim", "paper", "ours", "rule", "run"]]
-        chapter.table(shown, f"Claims that differ in {name}.")
-if differing.empty:
-    chapter.say("No claim differs, in this run or the stored one.")
-
-# %% [markdown]
-# ## The whole ledger
-#
-# There is one table for each chapter, with the paper's value, this run's and the stored run's.
-# A dash means that a run gave no value.
-
-# %% tags=["hide-input"]
-side_by_side = this_run.assign(
-    stored_value=stored["value"], stored_verdict=stored["verdict"]
-)
-names = {
-    "claim": "claim",
-    "paper_value": "paper",
-    "value": "this run",
-    "verdict": "verdict",
-    "stored_value": "stored",
-    "stored_verdict": "stored verdict",
-}
-for name, table in side_by_side.groupby("chapter", sort=False):
-    chapter.table(
-        table[list(names)].rename(columns=names), f"All claims of {name}."
-    )
-chapter.finish()
+# %% tags=["bookkeeping"]
+findings.show_every_claim(claims)
 
 # %% [markdown]
 # A build writes this run's rows to `claims.csv`, with each claim's rule, its place in the paper and a note.
@@ -151,23 +99,21 @@ chapter.finish()
 # ## Exercises
 #
 # **1. What could be checked?**
-# For the stored run, what share of each chapter's claims got a verdict of *agrees* or *differs*?
+# What share of each chapter's claims got a verdict of *agrees* or *differs*?
 
 # %% tags=["solution"]
-checked = stored["verdict"].isin(["agrees", "differs"])
-share = 100 * checked.groupby(stored["chapter"], sort=False).mean()
-chapter.table(
-    share.rename("checked (%)"), "Claims that the stored run could judge."
-)
+checked = claims["verdict"].isin(["agrees", "differs"])
+share = 100 * checked.groupby(claims["chapter"], sort=False).mean()
+chapter.table(share.rename("checked (%)"), "Claims that could be judged.")
 
 # %% [markdown]
 # **2. A stricter judge.**
-# Among the stored claims that agree, how many are also within 10 % of the paper's value?
+# Among the claims that agree, how many are also within 10 % of the paper's value?
 # For which kind of claim is that an unfair demand?
 
 # %% tags=["solution"]
 # It is unfair to p-values, which move by powers of ten with the size of the cohort.
-agreeing = stored[stored["verdict"] == "agrees"]
+agreeing = claims[claims["verdict"] == "agrees"]
 ours, paper = agreeing["value"], agreeing["paper_value"]
 close = (ours - paper).abs() <= 0.1 * paper.abs()
 is_p = agreeing["rule"].str.contains("p =")
@@ -177,8 +123,9 @@ print(f"others:   {close[~is_p].sum()} of {(~is_p).sum()}")
 # %% [markdown]
 # ## What made this book
 
-# %% tags=["hide-input"]
-chapter.table(pd.Series(provenance(), name="version"), "The code behind this run.")
+# %% tags=["bookkeeping"]
+findings.conclude(chapter, claims)
+chapter.finish()
 
 # %% [markdown]
 # ## References

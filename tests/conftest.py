@@ -10,7 +10,7 @@ from compendium.cli import main
 from compendium.cohorts.embedded import read_embedded
 from compendium.wheels import embedded_folder
 
-pytest_plugins = ["fixtures.files", "fixtures.geo"]
+pytest_plugins = ["fixtures.browser", "fixtures.files", "fixtures.geo"]
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")

@@ -10,6 +10,7 @@ import nbformat
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from fixtures.browser import page_faults
 
 from compendium.book import plans
 from compendium.files import SOURCES
@@ -65,10 +66,43 @@ def test_the_ledger_counts_no_stand_in_as_evidence(folder):
     assert (ledger["value"].isna() == (ledger["verdict"] == "not run")).all()
 
 
-def test_pages_are_clean_and_need_no_network(folder):
-    html = folder / "_build/html"
-    pages = [path for path in html.rglob("*.html") if "_static" not in path.parts]
-    assert len(pages) > 30
+@pytest.fixture
+def pages(folder):
+    found = [path for path in folder.glob("_build/html/**/*.html") if "_static" not in path.parts]
+    assert len(found) > 30
+    return found
+
+
+def test_every_page_can_be_read_in_light_and_dark_on_a_desktop_and_a_phone(browser, pages):
+    faults = {path.name: page_faults(browser, path) for path in pages}
+    assert {name: found for name, found in faults.items() if found} == {}
+
+
+def test_the_browser_check_sees_each_kind_of_fault(browser, tmp_path):
+    (tmp_path / "bad.html").write_text(
+        f"<p style='color: #ddd'>pale</p><pre style='overflow: auto'>{'x' * 300}</pre>"
+        "<p style='width: 900px'>wide</p><script>missing()</script>"
+    )
+    faults = " ".join(page_faults(browser, tmp_path / "bad.html"))
+    for kind in ["faint", "cut off", "off screen", "scrolls sideways", "script: missing"]:
+        assert kind in faults
+
+
+@pytest.mark.parametrize("chapter", ["kde_construction", "epm_simulation", "joint_clock"])
+def test_a_slider_redraws_its_figure_and_print_gets_the_still(browser, folder, chapter):
+    page = browser.new_page()
+    page.goto((folder / f"_build/html/notebooks/{chapter}.html").as_uri())
+    figure, still = page.locator(".explorable"), page.locator(".cell_output:has(.explorable) img")
+    drawn, reading = figure.locator(".scatterlayer"), figure.locator("output")
+    before = drawn.inner_html(), reading.inner_text()
+    figure.locator("input").press("End")
+    assert drawn.inner_html() != before[0] and reading.inner_text() != before[1]
+    assert not still.first.is_visible()
+    page.emulate_media(media="print")
+    assert still.first.is_visible() and not figure.is_visible()
+
+
+def test_pages_are_clean_and_need_no_network(folder, pages):
     for path in pages:
         page = BeautifulSoup(path.read_bytes(), "html.parser")
         loaded = [

@@ -17,10 +17,11 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
-      - run: make book
+      # If a download fails, so does this job, and the last published book stays.
+      - run: make studies
       - uses: actions/upload-pages-artifact@v5
         with:
-          path: _build/html
+          path: _build/studies/html
 
   publish:
     if: github.event_name == 'push'

@@ -1,1 +1,5 @@
 """Step 7: record claims, run the chapters and make the book."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -58,6 +58,10 @@ class Chapter:
         self._cohorts.append(found)
         return found
 
+    def read_if_given(self, cohort: Any, **options: Any) -> list[Cohort]:
+        """Read an optional cohort as `read` does, into a list of one; or return an empty list."""
+        return [self.read(cohort, **options)] if cohort else []
+
     def uses(self, description: str, *, simulated: bool | None = None) -> None:
         """Name data in the banner that did not come through `read`."""
         label = {True: " (simulated)", False: " (real measurements)", None: ""}[simulated]

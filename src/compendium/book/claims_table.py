@@ -23,9 +23,9 @@ def folded(title: str, html: str) -> str:
     return f'<details class="folded"><summary>{escape(title)}</summary>{html}</details>'
 
 
-def badge(verdict: str) -> str:
-    """Return a verdict as a coloured label."""
-    return f'<span class="verdict {escape(verdict.split()[0])}">{escape(verdict)}</span>'
+def badge(verdict: str, words: str = "") -> str:
+    """Return a verdict as a coloured label, in other `words` if they are given."""
+    return f'<span class="verdict {escape(verdict.split()[0])}">{escape(words or verdict)}</span>'
 
 
 def _table(claims: pd.DataFrame) -> str:

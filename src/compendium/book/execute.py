@@ -16,7 +16,7 @@ from nbformat import NotebookNode, v4
 from papermill.exceptions import PapermillExecutionError
 
 from compendium.book import outputs
-from compendium.book.plans import source_notebook
+from compendium.book.plans import source_notebook, title
 from compendium.errors import InputError
 
 _WARNING = re.compile(r"\w*Warning: .*")
@@ -72,11 +72,10 @@ def execute(
 
 def failure_page(chapter: str, why: str) -> NotebookNode:
     """Return the notebook that stands in the book for a chapter that failed."""
-    title = source_notebook(chapter).cells[0].source.partition("\n")[0]
     notice = outputs.notice("This chapter failed, and has no results", why.splitlines(), "error")
     shown = [v4.new_output("display_data", {"text/html": notice})]
     cells = [
-        v4.new_markdown_cell(f"{title} (failed)", metadata={"tags": []}),
+        v4.new_markdown_cell(f"# {title(chapter)} (failed)", metadata={"tags": []}),
         v4.new_code_cell("# It failed.", outputs=shown, metadata={"tags": ["bookkeeping"]}),
     ]
     return v4.new_notebook(cells=cells, metadata=source_notebook(chapter).metadata)

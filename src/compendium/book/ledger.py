@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from compendium.book import plans
-from compendium.errors import check_choice
+from compendium.errors import InputError, check_choice
 from compendium.files import DATA, read_yaml
 
 COLUMNS = [
@@ -141,6 +141,8 @@ def ledger_from_files(paths: Iterable[Path], chapters: Sequence[str] = ()) -> pd
     """Join the rows of several CSV files into one ledger."""
     for chapter in chapters:
         check_choice("chapter", chapter, plans.chapters())
+    if chapters and not any(map(claims_of, chapters)):
+        raise InputError(f"There are no claims in {', '.join(chapters)}. Name other chapters.")
     tables = [
         pd.read_csv(path, dtype={"data": str, "note": str}).fillna({"data": "", "note": ""})
         for path in paths

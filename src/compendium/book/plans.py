@@ -40,6 +40,11 @@ def source_notebook(chapter: str) -> NotebookNode:
     return notebook
 
 
+def title(chapter: str) -> str:
+    """Return a chapter's title."""
+    return str(source_notebook(chapter).cells[0].source.partition("\n")[0].removeprefix("# "))
+
+
 @cache
 def defaults(chapter: str) -> dict[str, Any]:
     """Return the values in a chapter's parameters cell."""

@@ -56,7 +56,7 @@ def _article(chapter: str, notebook: NotebookNode) -> Any:
             image["src"] = "data:image/png;base64," + base64.b64encode(content).decode()
     for link in article.select("a.headerlink"):
         link.decompose()
-    for link in article.select("a.image-reference, a:has(> span.xref)"):
+    for link in article.select("a.image-reference, a.chapter, a:has(> span.xref)"):
         link.unwrap()
     return article
 

@@ -1,0 +1,35 @@
+import pandas as pd
+import pytest
+
+from compendium.book.findings.claims import evidence, judge
+from compendium.book.ledger import claims_of
+from compendium.files import DATA, read_yaml
+
+
+def rows(*verdicts):
+    return pd.DataFrame({"verdict": verdicts, "data": "other", "paper_value": 9.0, "value": 4.5})
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "words", "because"),
+    [
+        (["differs"], "does not hold here", "The paper gives 9, and we find 4.5 on other real"),
+        (["agrees", "not run", "agrees"], "holds", "2 of the 3 numbers"),
+        (
+            ["agrees", "differs"],
+            "holds in part",
+            "all 2 numbers on other real data, and agree with 1",
+        ),
+        (["stand-in only"], "could not be checked", "a simulation is no evidence"),
+        (["not comparable", "not run"], "could not be checked", "in another way"),
+    ],
+)
+def test_a_statement_is_judged_only_by_numbers_that_could_be_compared(verdicts, words, because):
+    assert judge(rows(*verdicts))[1] == words
+    assert because in evidence(rows(*verdicts))
+
+
+def test_every_main_claim_rests_on_listed_numbers():
+    for paper in read_yaml(DATA / "main_claims.yaml").values():
+        for main in paper:
+            assert set(main["ids"]) <= set(claims_of(main["chapter"]))
