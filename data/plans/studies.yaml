@@ -30,7 +30,7 @@ purified_cells:
   # The only whole blood here that shares more than a few CpGs with that extract.
   training: gse40279_clock_cpgs.csv.gz
 pyrosequencing:
-  cohort: whale_targeted_panel.csv
+  cohort: human_targeted_panel.csv
 disease_variation:
   cohort:
     - name: Down syndrome
