@@ -81,9 +81,9 @@ class Chapter:
         for name, value in values.items():
             glue(name, outputs.number(value), display=False)
 
-    def say(self, text: str, *, store: str = "") -> None:
-        """Show a sentence that the run has computed. `store` is as for `figure`."""
-        outputs.show_html(outputs.paragraph(text), text, **self._to_store(store, text))
+    def say(self, text: str, *, store: str = "", data: Data = None) -> None:
+        """Show a sentence that the run has computed. `store` and `data` are as for `figure`."""
+        outputs.show_html(outputs.paragraph(text), text, **self._to_store(store, text, data))
 
     def answer(self, text: str) -> None:
         """Give this run's answer to the chapter's question, which is shown at the top."""
@@ -104,9 +104,8 @@ class Chapter:
         By default that is all the data of the page, and it is simulated if any of them is.
         With a `store` name, ``make stored`` keeps it for runs that lack the data to draw it.
         """
-        source, made_up = self._source(data)
-        image = _stamped(figure, source, made_up if simulated is None else simulated)
-        record = self._to_store(store, caption, alt=alt, image=image)
+        image = _stamped(figure, *self._source(data, simulated))
+        record = self._to_store(store, caption, data, simulated, alt=alt, image=image)
         outputs.show_image(image, self._numbered(caption), alt, **record)
 
     def explore(
@@ -119,16 +118,19 @@ class Chapter:
         data: Data = None,
     ) -> None:
         """Show a figure with a slider. Print and notebooks get its still, as from `figure`."""
-        source, made_up = self._source(data)
-        simulated = made_up if simulated is None else simulated
+        source, simulated = self._source(data, simulated)
         live = outputs.explorable_html(figure.for_plotly(), stamp_text(source, simulated))
         image = _stamped(figure.still(), source, simulated)
         outputs.show_image(image, self._numbered(caption), alt, live)
 
-    def table(self, table: pd.DataFrame | pd.Series, caption: str, *, store: str = "") -> None:
-        """Show a table under its caption. `store` is as for `figure`."""
+    def table(
+        self, table: pd.DataFrame | pd.Series, caption: str, *, store: str = "", data: Data = None
+    ) -> None:
+        """Show a table under its caption. `store` and `data` are as for `figure`."""
         flat = outputs.flatten(table)
-        record = self._to_store(store, caption, table=flat.to_csv(index=False, lineterminator="\n"))
+        record = self._to_store(
+            store, caption, data, table=flat.to_csv(index=False, lineterminator="\n")
+        )
         outputs.show_table(flat, caption, **record)
 
     def stored(self, name: str) -> None:
@@ -186,30 +188,36 @@ class Chapter:
     def _simulated(self) -> bool:
         return any(self._data.values())
 
-    def _source(self, data: Data) -> tuple[str, bool]:
-        """Name the data of a figure, and tell whether they are simulated."""
-        if isinstance(data, str):
-            return data, self._simulated
+    def _source(self, data: Data, simulated: bool | None) -> tuple[str, bool]:
+        """Name the data of a result, and tell whether they are simulated unless that is given."""
         if data is None:
             names = [cohort.name for cohort in self._cohorts] or list(self._data)
-            return "; ".join(dict.fromkeys(names)), self._simulated
-        cohorts = [data] if isinstance(data, Cohort) else list(data)
-        names = [cohort.name for cohort in cohorts]
-        return "; ".join(dict.fromkeys(names)), any(cohort.simulated for cohort in cohorts)
+            made_up = self._simulated
+        elif isinstance(data, str):
+            names, made_up = [data], self._simulated
+        else:
+            cohorts = [data] if isinstance(data, Cohort) else data
+            names = [cohort.name for cohort in cohorts]
+            made_up = any(cohort.simulated for cohort in cohorts)
+        return "; ".join(dict.fromkeys(names)), made_up if simulated is None else simulated
 
     def _numbered(self, caption: str) -> str:
         self._figures += 1
         return f"Figure {self._figures}. {caption}"
 
-    def _to_store(self, name: str, caption: str, **content: str) -> dict[str, Any]:
+    def _to_store(
+        self,
+        name: str,
+        caption: str,
+        data: Data = None,
+        simulated: bool | None = None,
+        **content: str,
+    ) -> dict[str, Any]:
         if not name:
             return {}
-        about = {
-            "name": name,
-            "caption": caption,
-            "data": list(self._data),
-            "simulated": self._simulated,
-        }
+        source, simulated = self._source(data, simulated)
+        described = list(self._data) if data is None else [stamp_text(source, simulated)]
+        about = {"name": name, "caption": caption, "data": described, "simulated": simulated}
         return {"store": about | content}
 
 
