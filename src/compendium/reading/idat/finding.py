@@ -23,15 +23,19 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 @dataclass(frozen=True)
 class Entry:
-    """A file in a folder or an archive. Its `name` is its path from there."""
+    """A file in a folder or an archive. Its `name` is its path from there.
+
+    `home` is the file on disk that holds it: itself, or the archive.
+    """
 
     name: str
+    home: Path
     stored: Callable[[], AbstractContextManager[IO[bytes]]]
 
     @classmethod
     def of(cls, path: Path, name: str | None = None) -> "Entry":
         """Make the entry of a file on disk."""
-        return cls(name or path.name, partial(path.open, "rb"))
+        return cls(name or path.name, path, partial(path.open, "rb"))
 
     @property
     def file_name(self) -> str:
@@ -135,10 +139,10 @@ def _in_archive(path: Path) -> Iterator[Entry]:
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as zipped:
                 names = [member.filename for member in zipped.infolist() if not member.is_dir()]
-            return (Entry(name, partial(_zip_member, path, name)) for name in names)
+            return (Entry(name, path, partial(_zip_member, path, name)) for name in names)
         with tarfile.open(path) as tar:
             members = [member for member in tar if member.isfile()]
-        return (Entry(member.name, partial(_tar_member, path, member)) for member in members)
+        return (Entry(member.name, path, partial(_tar_member, path, member)) for member in members)
     except (*DAMAGED, tarfile.TarError, zipfile.BadZipFile):
         raise Entry.of(path).damaged() from None
 

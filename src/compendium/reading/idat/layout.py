@@ -7,6 +7,7 @@ import pandas as pd
 
 from compendium.errors import InputError
 from compendium.reading.idat.manifest import Manifest
+from compendium.reading.idat.platforms import platform_of
 from compendium.reading.idat.scans import Scans
 from compendium.reading.probes import genotype_probes, sex_chromosomes
 
@@ -28,6 +29,8 @@ class Layout:
     ----------
     probes : Index
         The probes' names, one design after another, and then the genotype probes likewise.
+    in_manifest_order : ndarray
+        The places in `probes`, in the order of the manifest.
     n_methylation : int
         How many of them are not genotype probes.
     groups : list of (slice, str)
@@ -39,6 +42,8 @@ class Layout:
     """
 
     def __init__(self, manifest: Manifest, addresses: np.ndarray) -> None:
+        self.addresses = addresses.copy()
+        self.platform = platform_of(len(addresses)) or manifest.platform
         table, place_of = manifest.probes, pd.Index(addresses).get_indexer
         single = (table["design"] == "II").to_numpy()
         unmethylated = place_of(table["a"])
@@ -54,7 +59,7 @@ class Layout:
                 self.groups.append((slice(len(rows), len(rows) + len(members)), design))
                 rows = np.concatenate([rows, members])
         self.probes = table.index[rows]
-        self.manifest_rows = rows
+        self.in_manifest_order = np.argsort(rows)
         self.n_methylation = int((present & ~genotype).sum())
         self._places = Readings(methylated[rows], unmethylated[rows])
 

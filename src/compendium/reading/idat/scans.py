@@ -12,7 +12,8 @@ _MAGIC, _VERSION = b"IDAT", 3
 _COUNT, _ADDRESSES, _MEANS, _RUN_RECORDS, _SLIDE, _POSITION = 1000, 102, 104, 300, 402, 404
 _TEXTS_PER_RUN_RECORD = 5
 # The largest array's file has 15 MB.
-_MAX_BYTES = 100_000_000
+_MAX_BYTES = 50_000_000
+_MALFORMED = (struct.error, ValueError, LookupError, OverflowError)
 
 
 class Scan(NamedTuple):
@@ -37,9 +38,9 @@ def read_scan(file: Entry) -> Scan:
     if data and not _MAGIC.startswith(data[:4]):
         raise InputError(f"{file.name} is not an IDAT file: it starts with {data[:12]!r}.")
     try:
-        version, n_fields = struct.unpack_from("<qi", data, 4)
-        scan = _parse(data, n_fields) if version == _VERSION else None
-    except (struct.error, ValueError, IndexError, KeyError, OverflowError):
+        (version,) = struct.unpack_from("<q", data, 4)
+        scan = _parse(data) if version == _VERSION else None
+    except _MALFORMED:
         raise file.damaged() from None
     if scan is None:
         raise InputError(
@@ -47,6 +48,18 @@ def read_scan(file: Entry) -> Scan:
             "methylation arrays have. Illumina's expression arrays have version 1."
         )
     return scan
+
+
+def count_addresses(file: Entry) -> int:
+    """Count a file's addresses, from its first bytes if they tell."""
+    with file.open() as stream:
+        head = stream.read(4096)
+    try:
+        if head.startswith(_MAGIC):
+            return int(struct.unpack_from("<i", head, _places(head)[_COUNT])[0])
+    except _MALFORMED:
+        pass
+    return len(read_scan(file).addresses)
 
 
 def read_pair(pair: Pair) -> Scans:
@@ -68,8 +81,14 @@ def read_pair(pair: Pair) -> Scans:
     return Scans(green.addresses, green.means, red.means)
 
 
-def _parse(data: bytes, n_fields: int) -> Scan:
-    places = dict(struct.unpack_from("<Hq", data, 16 + 10 * field) for field in range(n_fields))
+def _places(data: bytes) -> dict[int, int]:
+    """Read the table of contents: where each field starts."""
+    (n_fields,) = struct.unpack_from("<i", data, 12)
+    return dict(struct.unpack_from("<Hq", data, 16 + 10 * field) for field in range(n_fields))
+
+
+def _parse(data: bytes) -> Scan:
+    places = _places(data)
     (count,) = struct.unpack_from("<i", data, places[_COUNT])
     if count < 1 or max(places.values()) >= len(data):
         raise ValueError("a field lies outside the file")

@@ -1,0 +1,188 @@
+"""A folder or an archive of IDAT files as a cohort."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+from tqdm import tqdm
+
+from compendium.cohorts.cohort import Cohort
+from compendium.cohorts.manifests import layouts_for
+from compendium.errors import InputError, examples
+from compendium.reading.idat.detection import DETECTION_LIMIT
+from compendium.reading.idat.finding import entries, find_pairs, holds_idat
+from compendium.reading.idat.layout import Layout
+from compendium.reading.idat.measuring import Measurement, Sites, measure, read_scans
+from compendium.reading.idat.naming import name_samples
+from compendium.reading.matrix.gather import MAX_VALUES, SINGLE_PRECISION_ABOVE
+from compendium.reading.notes import Kind, Note
+
+# The columns that every sample gets, and their types.
+CHECKS = {
+    "platform": object,
+    "failed_probes": float,
+    "log_methylated": float,
+    "log_unmethylated": float,
+    "intensity_passes": "boolean",
+    "signal_sex": object,
+    "fingerprint": object,
+}
+_STATISTICS = {"array_mean": float, "array_sd": float, "array_sites": int}
+# Each thread holds one array, of up to 100 MB.
+_MOST_THREADS = 4
+Wanted = Collection[str] | None
+
+
+def is_idat_source(source: object) -> bool:
+    """Whether this is the path of an IDAT file, or of a folder or an archive that holds some."""
+    try:
+        return (
+            isinstance(source, str | Path)
+            and source != ""
+            and holds_idat(Path(source).expanduser())
+        )
+    except OSError:
+        return False
+
+
+class IdatSource:
+    """The pairs of IDAT files at a path, with their manifests. Each is processed alone.
+
+    Parameters
+    ----------
+    sheet : DataFrame, optional
+        The user's sample sheet, as text. Samples get the kind of id that it uses.
+    manifest : str, optional
+        The path of Illumina's manifest, or of several with commas between.
+
+    Attributes
+    ----------
+    facts : DataFrame
+        What an Illumina sheet among the files says of each sample, as text.
+    """
+
+    def __init__(
+        self,
+        path: str | Path,
+        sheet: pd.DataFrame | None = None,
+        *,
+        manifest: str | None = None,
+        detection_p: float = DETECTION_LIMIT,
+        replicates: str = "mean",
+    ) -> None:
+        path = Path(path).expanduser()
+        files = list(entries(path))
+        self.name = re.sub(
+            r"(?i)((_RAW)?\.(tar|zip)|_RAW|_(Grn|Red)\.idat(\.gz)?)$", "", path.resolve().name
+        )
+        self.pairs = find_pairs(files)
+        self.facts, self._unscanned = name_samples([pair.stem for pair in self.pairs], files, sheet)
+        self.layouts = layouts_for(self.pairs, files, manifest)
+        self.detection_p, self.replicates = detection_p, replicates
+
+    def read(self, wanted: Wanted = None, statistics: bool = False) -> Cohort:
+        """Correct every array, and keep the `wanted` CpGs and the checks on each."""
+        columns = _Columns(self.layouts, wanted, self.replicates)
+        whole = (
+            _Columns(self.layouts, None, self.replicates)
+            if statistics and wanted is not None
+            else columns
+        )
+        values = _empty(len(self.pairs), len(columns.names), self.name)
+
+        def fill(row: int) -> dict[str, Any]:
+            betas, checks = self._measure(row)
+            columns.put(values[row], self.layouts[row], betas)
+            if statistics:
+                checks |= _statistics(whole.sites[self.layouts[row]].values(betas))
+            return checks
+
+        with ThreadPoolExecutor(min(_MOST_THREADS, cpu_count())) as threads:
+            done = threads.map(fill, range(len(values)))
+            rows = list(tqdm(done, "Arrays", len(values), leave=False, delay=2, disable=None))
+        types = CHECKS | (_STATISTICS if statistics else {})
+        samples = pd.DataFrame(rows, self.facts.index, list(types)).astype(types)
+        samples = samples.where(samples.notna()).assign(study=self.name)
+        betas = pd.DataFrame(values, self.facts.index, columns.names, copy=False)
+        return Cohort(betas, samples, self.name, notes=tuple(self._notes(samples, columns, wanted)))
+
+    def rows(self, wanted: Wanted = None) -> Iterator[pd.DataFrame]:
+        """Yield the betas of one sample after another, on the same columns."""
+        columns = _Columns(self.layouts, wanted, self.replicates)
+        for row, layout in enumerate(self.layouts):
+            values = np.empty((1, len(columns.names)))
+            columns.put(values[0], layout, self._measure(row).betas)
+            yield pd.DataFrame(values, self.facts.index[[row]], columns.names, copy=False)
+
+    def _measure(self, row: int) -> Measurement:
+        layout = self.layouts[row]
+        return measure(read_scans(self.pairs[row], layout), layout, self.detection_p)
+
+    def _notes(self, samples: pd.DataFrame, columns: "_Columns", wanted: Wanted) -> Iterator[Note]:
+        kinds = Counter(layout.platform or "unnamed" for layout in self.layouts)
+        counts = ", ".join(f"{count:,} of the kind {kind}" for kind, count in kinds.items())
+        yield Note(Kind.READ_AS, f"Corrected each array by noob, from its IDAT files: {counts}.")
+        if self.detection_p < 1:
+            yield Note(
+                Kind.CHANGED, f"Masked values with a detection P above {self.detection_p:g}."
+            )
+        if repeated := max(sites.n_repeated for sites in columns.sites.values()):
+            how = (
+                "Averaged the replicates"
+                if self.replicates == "mean"
+                else "Kept the first replicate"
+            )
+            yield Note(Kind.CHANGED, f"{how} of {repeated:,} CpGs.")
+        if len(blank := samples.index[samples["log_methylated"].isna()]):
+            yield Note(
+                Kind.UNKNOWN, f"These arrays are blank, and have no values: {examples(blank)}."
+            )
+        if self._unscanned:
+            text = f"The sample sheet lists arrays that have no files: {examples(self._unscanned)}."
+            yield Note(Kind.JOIN, text)
+        if wanted and columns.names.empty:
+            text = (
+                f"The arrays have none of the CpGs wanted, such as {examples(sorted(wanted)[:3])}."
+            )
+            yield Note(Kind.UNKNOWN, text)
+
+
+class _Columns:
+    """The CpGs of all kinds of array together, and where each kind's values go among them."""
+
+    def __init__(self, layouts: list[Layout], wanted: Wanted, replicates: str) -> None:
+        self.sites = {
+            layout: Sites(layout, wanted, replicates) for layout in dict.fromkeys(layouts)
+        }
+        names = [sites.names for sites in self.sites.values()]
+        self.names = reduce(lambda a, b: a.union(b, sort=False), names).rename(None)
+        self._places = {
+            layout: self.names.get_indexer(sites.names) if len(names) > 1 else slice(None)
+            for layout, sites in self.sites.items()
+        }
+
+    def put(self, row: np.ndarray, layout: Layout, betas: np.ndarray) -> None:
+        row[:] = np.nan
+        row[self._places[layout]] = self.sites[layout].values(betas)
+
+
+def _empty(n_samples: int, n_sites: int, name: str) -> np.ndarray:
+    if n_samples * n_sites > MAX_VALUES:
+        raise InputError(
+            f"{name} has more than {MAX_VALUES:,} values, the most that are held at once. "
+            "Read fewer files, or only some CpGs (in Python, sites= or screen=)."
+        )
+    single = n_samples * n_sites > SINGLE_PRECISION_ABOVE
+    return np.empty((n_samples, n_sites), np.float32 if single else float)
+
+
+def _statistics(values: np.ndarray) -> dict[str, float]:
+    measured = pd.Series(values[~np.isnan(values)])
+    return {"array_mean": measured.mean(), "array_sd": measured.std(), "array_sites": len(measured)}
