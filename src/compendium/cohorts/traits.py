@@ -92,7 +92,8 @@ def simulate(
             "A simulation needs at least 2 people, a carrier_q above 0 and a health_sd of 0 or "
             f"more, not {people}, {carrier_q} and {health_sd}."
         )
-    rng = np.random.default_rng(seed)
+    # Drawing the noise is a third of an experiment's time, and this is NumPy's quickest generator.
+    rng = np.random.Generator(np.random.SFC64(seed))
     age = rng.uniform(0, _OLDEST, people)
     carrier = rng.random(people) < 0.5
     health = rng.normal(0, health_sd, people)
@@ -101,7 +102,8 @@ def simulate(
         column.astype(np.float32)[:, None]
         for column in (sites.power, sites.start, sites.rate, sites.noise)
     )
-    q = 1 + _Q_SD * _normal(rng, len(TRAITS), people) + _HEALTH * health.astype(np.float32)
+    own_pace = rng.standard_normal((len(TRAITS), people), np.float32)
+    q = 1 + _Q_SD * own_pace + _HEALTH * health.astype(np.float32)
     q[0, carrier] = carrier_q
     traits = _SCALE * age.astype(np.float32) ** power * q
     drive = sites.groups @ traits
@@ -110,19 +112,10 @@ def simulate(
     betas = drive[sites.group]
     betas *= rate
     betas += start
-    noisy = _normal(rng, *betas.shape)
+    noisy = rng.standard_normal(betas.shape, np.float32)
     noisy *= sd
     noisy += betas
     # The authors drop noise that would leave [0, 1]; they do not clip it.
-    np.copyto(noisy, betas, where=(noisy < 0) | (noisy > 1))
-    return People(age, carrier, health, traits.T, noisy.clip(0, 1, out=noisy).T)
-
-
-def _normal(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
-    """Draw by Box and Muller's method, which in single precision is twice as fast as NumPy's."""
-    pairs = rng.random((2, (rows * columns + 1) // 2), np.float32)
-    radius, angle = np.sqrt(-2 * np.log(1 - pairs[0])), 2 * np.pi * pairs[1]
-    np.cos(angle, out=pairs[0])
-    np.sin(angle, out=pairs[1])
-    pairs *= radius
-    return pairs.ravel()[: rows * columns].reshape(rows, columns)
+    outside = np.flatnonzero((noisy < 0) | (noisy > 1))
+    noisy.put(outside, betas.take(outside).clip(0, 1))
+    return People(age, carrier, health, traits.T, noisy.T)

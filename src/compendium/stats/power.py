@@ -6,14 +6,14 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from statsmodels.regression.linear_model import OLS
 
 from compendium.cohorts.traits import People, Sites, simulate
 from compendium.errors import InputError
 from compendium.models.elastic_net import descend
 from compendium.models.pacemaker import fit_lines, solve_states
 from compendium.parallel import run_all
-from compendium.stats.design import Design, Term
-from compendium.stats.regression import regress
+from compendium.stats.regression import classical_errors, two_sided_p
 
 FACTORS = ("binary", "health")
 MODELS = ("pacemaker", "elastic net")
@@ -85,14 +85,17 @@ def p_values(people: People, scores: np.ndarray, first: int = 0) -> np.ndarray:
     """Test carrier and health, beside age and √age, in the people from `first` onwards.
 
     Returns a row for each column of `scores`. This is `moderator_test` by the paper's method,
-    without the reading of a sheet, which would take longer than everything else in the grid.
+    without its reading of a sheet, which would take longer than everything else in the grid.
     """
-    factors = np.c_[people.carrier, people.health]
-    design = Design([*map(Term, FACTORS)], factors, [*FACTORS], people.age, {}, "paper", [])
-    design = design.take(np.arange(first, len(factors)))
-    return np.array(
-        [[effect.p for effect in regress(design, score).effects] for score in scores[first:].T]
-    )
+    age, factors = people.age[first:], np.column_stack([people.carrier, people.health])[first:]
+    varies = np.ptp(factors, axis=0) > 0
+    matrix = np.column_stack([factors[:, varies], age, np.sqrt(age), np.ones(len(age))])
+    fit = OLS(scores[first:], matrix, hasconst=True).fit()
+    p = np.full((scores.shape[1], len(FACTORS)), np.nan)
+    p[:, varies] = two_sided_p(fit.params.T, classical_errors(fit), fit.df_resid)[
+        ..., : varies.sum()
+    ]
+    return p
 
 
 def detection_rate(p: pd.Series, level: float = 0.05) -> pd.Series:

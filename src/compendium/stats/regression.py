@@ -40,11 +40,6 @@ class Effect(NamedTuple):
         problem = f"rests on a single {cluster or 'sample'}" if np.isnan(error) else ""
         return cls(term, estimate, error, df, str(cluster), problem)
 
-    @property
-    def p(self) -> float:
-        """The two-sided p-value."""
-        return float(t_test(*np.array([self.estimate, self.error, self.df]))["p"])
-
 
 class Fit(NamedTuple):
     """A regression.
@@ -170,7 +165,11 @@ def _unknown(design: Design, term: Term, mimics: np.ndarray) -> Effect:
 def _errors(fit: RegressionResults, design: Design, places: np.ndarray) -> Errors:
     """Return the errors of some of a fit's coefficients."""
     if not len(places) or (design.method != "robust" and not design.clusters):
-        return Errors(fit.bse[places], np.full(len(places), fit.df_resid), np.full(len(places), ""))
+        return Errors(
+            classical_errors(fit)[places],
+            np.full(len(places), fit.df_resid),
+            np.full(len(places), ""),
+        )
     basis = fit.model.exog @ np.linalg.cholesky(fit.normalized_cov_params)
     weights = fit.model.exog @ fit.normalized_cov_params[:, places]
     candidates = {}
@@ -180,6 +179,12 @@ def _errors(fit: RegressionResults, design: Design, places: np.ndarray) -> Error
         _, df = satterthwaite(basis, left_out.T, clusters)
         candidates[name] = np.sqrt(np.sum(shifts**2, axis=0)), df
     return most_cautious(candidates)
+
+
+def classical_errors(fit: RegressionResults) -> np.ndarray:
+    """Return outcomes × coefficients. statsmodels' own errors allow for only one outcome."""
+    variance = np.sum(fit.resid**2, axis=0) / fit.df_resid
+    return np.sqrt(np.multiply.outer(variance, np.diag(fit.normalized_cov_params)))
 
 
 def effects_table(effects: list[Effect], level: float = 0.95) -> pd.DataFrame:
@@ -206,9 +211,17 @@ def t_test(
 ) -> dict[str, np.ndarray]:
     """Return the limits ``low`` and ``high``, and the two-sided ``p``."""
     reach = stdtrit(df, (1 + level) / 2) * error
+    return {
+        "low": estimate - reach,
+        "high": estimate + reach,
+        "p": two_sided_p(estimate, error, df),
+    }
+
+
+def two_sided_p(estimate: np.ndarray, error: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """Return the p-value of Student's t."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        p = 2 * stdtr(df, -np.abs(estimate / error))
-    return {"low": estimate - reach, "high": estimate + reach, "p": p}
+        return np.asarray(2 * stdtr(df, -np.abs(estimate / error)))
 
 
 def corrected(p: np.ndarray, method: str = "holm") -> np.ndarray:
