@@ -28,7 +28,7 @@ def associations(
     test: str | Sequence[str] = (),
     *,
     adjust: str | Sequence[str] = (),
-    cluster: str | None = None,
+    cluster: str | Sequence[str] | None = None,
     time: str | None = None,
     event: str | None = None,
     time_unit: str = "years",
@@ -47,7 +47,7 @@ def associations(
     test : str or list of str
         Columns of groups or amounts. Each has a regression of its own.
     adjust, cluster, baseline, level
-        As in `moderator_test`.
+        As in `moderator_test`. Of several clusterings that cross, the most cautious is used.
     time, event, time_unit : str, optional
         The columns of follow-up, as in `follow_up`, for a Cox model of each score.
     correction : {"holm", "bonferroni", "fdr_bh", "none"}

@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline
 from compendium.errors import InputError, check_choice, examples
 from compendium.models.trend import root_age
 from compendium.stats.factors import choose_baseline, names_labels, read_column
-from compendium.stats.repeats import clusterings
+from compendium.stats.repeats import clusterings, repeat_columns
 
 METHODS = ("robust", "paper", "linear")
 _SPLINE_DF = 4
@@ -97,7 +97,7 @@ def design_matrix(
     adjust: str | Sequence[str] = (),
     *,
     baseline: Mapping[str, object] | None = None,
-    cluster: str | None = None,
+    cluster: str | Sequence[str] | None = None,
     method: str = "robust",
 ) -> Design:
     """Code the columns to test and those to adjust for.
@@ -129,11 +129,13 @@ def design_matrix(
             own_terms, indicators = _indicators(samples[name], column.values, given)
             terms += own_terms
             blocks.append(indicators)
-    clusters = clusterings(samples, cluster, notice=method == "robust", tested=tested)
+    declared = as_list(cluster or ())
+    repeats = repeat_columns(samples) if method == "robust" else []
+    clusters = clusterings(samples, declared, [name for name in repeats if name not in tested])
     notes += [
         f"samples that share a {name} are treated as a cluster"
         for name in clusters
-        if name != cluster
+        if name not in declared
     ]
     return Design(terms, np.hstack(blocks), tested, age, clusters, method, notes)
 

@@ -1,7 +1,6 @@
 """Which samples are not independent: those of one person, one family or a declared cluster."""
 
 import re
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -32,29 +31,27 @@ def repeat_columns(samples: pd.DataFrame) -> list[str]:
 
 
 def clusterings(
-    samples: pd.DataFrame, declared: str | None, notice: bool, tested: Collection[str] = ()
+    samples: pd.DataFrame, declared: list[str], noticed: list[str]
 ) -> dict[str, np.ndarray]:
-    """Number the clusters of the `declared` column, and of each of the `repeat_columns`.
+    """Number the clusters of each column. Only a `noticed` one may have gaps.
 
     One whose clusters all lie inside another's, as people do in families, is left out.
     """
-    numbered = {}
-    if declared is not None:
-        check_choice("sheet column", declared, samples.columns)
-        if (unknown := spellings(samples[declared]).isna()).any():
+    for name in declared:
+        check_choice("sheet column", name, samples.columns)
+        if (unknown := spellings(samples[name]).isna()).any():
             raise InputError(
-                f"{unknown.sum():,} samples have no {declared} ({examples(samples.index[unknown])})"
-                ". Give each of them a value of its own if it stands alone."
+                f"{unknown.sum():,} samples have no {name} ({examples(samples.index[unknown])}). "
+                "Give each of them a value of its own if it stands alone."
             )
-        numbered[declared] = cluster_numbers(samples[declared])
-    for name in repeat_columns(samples) if notice else []:
+    numbered: dict[str, np.ndarray] = {}
+    for name in [*declared, *noticed]:
         own = cluster_numbers(samples[name])
-        if name not in tested and not any(_lies_inside(own, other) for other in numbered.values()):
+        if not any(_lies_inside(own, other) for other in numbered.values()):
             numbered = {
-                earlier: numbers
-                for earlier, numbers in numbered.items()
-                if not _lies_inside(numbers, own)
-            } | {name: own}
+                key: other for key, other in numbered.items() if not _lies_inside(other, own)
+            }
+            numbered[name] = own
     return numbered
 
 
