@@ -5,6 +5,7 @@ from compendium.files import PACKAGE
 FLOW = [
     "errors",
     "files",
+    "receipts",
     "output_folder",
     "download",
     "wheels",
