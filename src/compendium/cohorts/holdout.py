@@ -19,6 +19,11 @@ class Holdout(NamedTuple):
     validation: Cohort
     across_studies: bool
 
+    @property
+    def sides(self) -> dict[str, Cohort]:
+        """The training and the validation samples, by name."""
+        return {"training": self.training, "validation": self.validation}
+
     def describe(self) -> str:
         """Say in a sentence how the samples were divided, and what that is worth."""
         training, validation = f"{len(self.training):,} samples", f"{len(self.validation):,}"

@@ -8,17 +8,17 @@ import pandas as pd
 from compendium.errors import InputError, check_choice
 from compendium.models.base import Clock
 from compendium.models.sites import choose_sites
-from compendium.models.wkde import maps as kde
+from compendium.models.wkde import maps
+from compendium.models.wkde.gaps import errors_with_gaps, tolerated_share
+from compendium.models.wkde.variation import variation_scores
 from compendium.models.wkde.weights import search_weights
 
-_MISSING_SHARES = np.arange(10) / 10
-# The limit is measured on training samples, which flatter it, so it never goes past half.
-_MOST_MISSING = 0.5
-_TOLERATED_GROWTH = 1.5
-_GAP_TRIALS = 1000
-_MARGIN = 0.2
+# A peak may lie this share of the trained range of ages beyond either of its ends.
+_AGE_MARGIN = 0.2
 # Far tails underflow in single precision, and arithmetic on subnormal numbers is very slow.
-_NEGLIGIBLE = 1e-30
+_NEGLIGIBLE_DENSITY = 1e-30
+# Halves go up, by a margin wide enough that single and double precision agree.
+_HALF = 0.5001
 
 
 class WKDEClock(Clock):
@@ -105,13 +105,11 @@ class WKDEClock(Clock):
 
     def short_bins(self) -> dict[str, int]:
         """Return the age bins that had fewer than `per_bin` people, and how many they had."""
-        starts = kde.BIN_STARTS * self.ages_[-1]
-        names = [f"{start:.3g}–{start + starts[1]:.3g}" for start in starts[:-1]]
-        counts = zip([*names, f"{starts[-1]:.3g}+"], self.bin_counts_.tolist(), strict=True)
+        counts = zip(maps.bin_names(self.ages_), self.bin_counts_.tolist(), strict=True)
         return {name: count for name, count in counts if count < self.per_bin}
 
     def _fit(self, betas: pd.DataFrame, age: np.ndarray, study: np.ndarray | None) -> None:
-        check_choice("balance", self.balance, kde.BALANCES)
+        check_choice("balance", self.balance, maps.BALANCES)
         if self.population_size < 3 or self.generations < 1 or self.per_bin < 1:
             raise InputError("WKDE needs population_size ≥ 3, generations ≥ 1 and per_bin ≥ 1.")
         rng = np.random.default_rng(self.random_state)
@@ -133,63 +131,41 @@ class WKDEClock(Clock):
             self.weights_, self.history_ = search_weights(
                 rows, age, grid, rng, self.population_size, self.generations
             )
-        self._fit_gap_limit(values, age, rng)
+        self.gap_errors_ = errors_with_gaps(self._peaks, values, age, self._weight_shares(), rng)
+        self.max_missing_ = tolerated_share(self.gap_errors_, age_step=self.ages_[1])
 
     def _fit_maps(self, values: np.ndarray, age: np.ndarray, rng: np.random.Generator) -> None:
-        self.ages_ = kde.age_grid(age.max())
-        rows = kde.samples_for_maps(age, self.ages_, self.balance, self.per_bin, rng)
+        self.ages_ = maps.age_grid(age.max())
+        people = maps.samples_for_maps(age, self.ages_, self.balance, self.per_bin, rng)
         self.bin_counts_ = np.bincount(
-            kde.age_bins(age[rows], self.ages_), minlength=len(kde.BIN_STARTS)
+            maps.age_bins(age[people], self.ages_), minlength=len(maps.BIN_STARTS)
         )
-        self.maps_ = np.empty((len(self.sites_), kde.GRID_POINTS, kde.GRID_POINTS), np.float32)
+        self.maps_ = np.empty((len(self.sites_), maps.GRID_POINTS, maps.GRID_POINTS), np.float32)
         for k, site in enumerate(self.sites_):
             try:
-                density = kde.density_map(age[rows], values[rows, k], self.ages_, self.balance)
+                density = maps.density_map(age[people], values[people, k], self.ages_, self.balance)
             except InputError as error:
                 raise InputError(f"Cannot map {site} against age. {error}") from None
-            self.maps_[k] = np.where(density > _NEGLIGIBLE, density, 0)
-
-    def _fit_gap_limit(self, values: np.ndarray, age: np.ndarray, rng: np.random.Generator) -> None:
-        """Remove random CpGs from training samples, to see how much weight this clock can lose."""
-        drawn = np.resize(rng.permutation(len(age)), _GAP_TRIALS)
-        values, age = values[drawn], age[drawn]
-        order = rng.random(values.shape).argsort(axis=1)
-        lost = np.empty(values.shape)
-        np.put_along_axis(lost, order, self._weight_shares()[order].cumsum(axis=1), axis=1)
-        # The mean notices the few trials that lose a key CpG; the median would not.
-        errors = np.array(
-            [
-                np.nanmean(np.abs(self._peaks(np.where(lost <= share, np.nan, values)) - age))
-                for share in _MISSING_SHARES
-            ]
-        )
-        # An error below one step of the grid is luck, and no standard to hold the rest to.
-        tolerable = errors <= _TOLERATED_GROWTH * max(errors[0], self.ages_[1])
-        tolerable &= _MISSING_SHARES <= _MOST_MISSING
-        self.gap_errors_ = np.column_stack([_MISSING_SHARES, errors])
-        self.max_missing_ = float(
-            _MISSING_SHARES[np.logical_and.accumulate(tolerable)].max(initial=0)
-        )
+            self.maps_[k] = np.where(density > _NEGLIGIBLE_DENSITY, density, 0)
 
     def _estimate(self, values: np.ndarray) -> dict[str, np.ndarray]:
         scores = variation_scores(self._distributions(values), self.ages_)
         return {"predicted_age": self._peaks(values), "variation_score": scores}
 
     def _has_enough(self, measured: np.ndarray) -> np.ndarray:
-        return np.asarray(
-            (~measured * self._weight_shares()).sum(axis=1) <= self.max_missing_ + 1e-9
-        )
+        lost = (~measured * self._weight_shares()).sum(axis=1)
+        return np.asarray(lost.round(9) <= self.max_missing_)
 
     def _weight_shares(self) -> np.ndarray:
         return np.asarray(np.abs(self.weights_) / np.abs(self.weights_).sum())
 
     def _row(self, site: int, beta: np.ndarray) -> np.ndarray:
         """Return samples × ages of one map at the nearest whole percent; nothing for a gap."""
-        # Halves go up, by a margin wide enough that single and double precision agree.
-        percent = np.floor(100 * np.nan_to_num(beta) + 0.5001).clip(0, 100).astype(int)
+        percent = np.floor(100 * np.nan_to_num(beta) + _HALF).clip(0, 100).astype(int)
         return np.asarray(self.maps_[site].T[percent] * ~np.isnan(beta)[:, None])
 
     def _sum(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return samples × ages of the weighted rows' sum, or NaN where no row has density."""
         total = np.zeros((len(values), len(self.ages_)))
         for k, weight in enumerate(weights):
             total += weight * self._row(k, values[:, k])
@@ -203,20 +179,10 @@ class WKDEClock(Clock):
     def _near_ages(self) -> slice:
         """The part of the age axis that was trained on, with a margin at each end."""
         youngest, oldest = self.training_["age_range"]
-        margin = max(_MARGIN * (oldest - youngest), self.ages_[1])
-        return slice(
-            *self.ages_.searchsorted([min(youngest, self.ages_[-1]) - margin, oldest + margin])
-        )
+        margin = max(_AGE_MARGIN * (oldest - youngest), self.ages_[1])
+        lowest = min(youngest, self.ages_[-1]) - margin
+        return slice(*self.ages_.searchsorted([lowest, oldest + margin]))
 
     def _distributions(self, values: np.ndarray) -> np.ndarray:
         total = self._sum(values, np.ones(len(self.sites_)))
         return np.asarray(total / total.sum(axis=1, keepdims=True))
-
-
-def variation_scores(distributions: np.ndarray, ages: np.ndarray) -> np.ndarray:
-    """Return the standard deviation of each row, on the paper's ten times finer grid."""
-    fine = np.linspace(ages[0], ages[-1], 10 * (len(ages) - 1) + 1)
-    # Interpolation is linear, so each grid point's share of the three moments is fixed.
-    tents = np.array([np.interp(fine, ages, point) for point in np.eye(len(ages))])
-    mass, mean, square = (distributions @ (0.1 * tents @ np.vander(fine, 3, increasing=True))).T
-    return np.asarray(np.sqrt(square - 2 * mean**2 + mass * mean**2))

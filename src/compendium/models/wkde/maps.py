@@ -1,5 +1,7 @@
 """Density maps of methylation against age, and the paper's ways of evening out the ages."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from compendium.errors import InputError
@@ -47,6 +49,13 @@ def age_grid(oldest: float) -> np.ndarray:
 def age_bins(age: np.ndarray, grid: np.ndarray) -> np.ndarray:
     """Number each age by its bin; the last bin is open-ended."""
     return np.digitize(age, (BIN_STARTS[1:] * grid[-1]).round(9))
+
+
+def bin_names(grid: np.ndarray) -> list[str]:
+    """Name each bin by its ages, from ``0–5`` to ``90+``."""
+    starts = BIN_STARTS * grid[-1]
+    closed = [f"{start:.3g}–{end:.3g}" for start, end in pairwise(starts)]
+    return [*closed, f"{starts[-1]:.3g}+"]
 
 
 def samples_for_maps(

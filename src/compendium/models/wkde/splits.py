@@ -37,22 +37,22 @@ class Splits:
     ----------
     cohort : Cohort
         The samples of known age, at the CpGs that every study measured.
-    sides : list
+    ids : list
         The ids of the training and of the validation samples of each split.
     qualifying : int
         How many splits were found to meet the rule. It is 0 if the one split here does not.
     """
 
     cohort: Cohort
-    sides: list[tuple[pd.Index, pd.Index]]
+    ids: list[tuple[pd.Index, pd.Index]]
     qualifying: int
 
     def __len__(self) -> int:
-        return len(self.sides)
+        return len(self.ids)
 
     def __getitem__(self, number: int) -> Holdout:
         # Made on demand, since each split copies the betas.
-        training, validation = (self.cohort.subset(ids) for ids in self.sides[number])
+        training, validation = (self.cohort.subset(side) for side in self.ids[number])
         return Holdout(training, validation, set(training.studies).isdisjoint(validation.studies))
 
     def __iter__(self) -> Iterator[Holdout]:
@@ -118,14 +118,14 @@ def paper_splits(
         if len(found):
             drawn = found.sample(min(n_splits, len(found)), random_state=rng).sort_index()
             in_order = drawn.iloc[np.argsort(-drawn.sum(axis=1).to_numpy(), kind="stable")]
-            sides = [
-                _sides(cohort.samples, validates.index[validates], n_training, seed)
+            ids = [
+                _ids(cohort.samples, validates.index[validates], n_training, seed)
                 for _, validates in in_order.iterrows()
             ]
-            return Splits(cohort, sides, len(found))
+            return Splits(cohort, ids, len(found))
     split = hold_out(cohort, validation_studies, n_training, seed)
-    sides = [(split.training.samples.index, split.validation.samples.index)]
-    return Splits(cohort, sides, int(_meets_rule(split)))
+    ids = [(split.training.samples.index, split.validation.samples.index)]
+    return Splits(cohort, ids, int(_meets_rule(split)))
 
 
 def _ways_to_split(studies: list[str], rng: np.random.Generator) -> pd.DataFrame:
@@ -155,7 +155,7 @@ def _qualifying(samples: pd.DataFrame, ways: pd.DataFrame) -> pd.DataFrame:
     return ways[bins_are_full & all_can_validate & like_the_paper]
 
 
-def _sides(
+def _ids(
     samples: pd.DataFrame, validation_studies: pd.Index, n_training: int | None, seed: int
 ) -> tuple[pd.Index, pd.Index]:
     """Return the ids that train and that validate. Those who fill the bins are drawn first."""

@@ -25,8 +25,10 @@ def search_weights(
     `rows` is samples × CpGs × ages: the row of each map at the sample's methylation.
     """
     n_samples, n_sites, n_ages = rows.shape
+    # Each block is CpGs × (samples · ages), so one product scores a whole population on it.
     starts = range(0, n_samples, _BLOCK)
     blocks = [rows[at : at + _BLOCK].transpose(1, 0, 2).reshape(n_sites, -1) for at in starts]
+    # The error of every sample at every age, flat, because looking it up there is fastest.
     errors = np.abs(age[:, None] - grid).ravel()
     offsets = np.arange(n_samples) * n_ages
     threads = thread_count()
