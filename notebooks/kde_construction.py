@@ -29,7 +29,8 @@
 cohort = "embedded:blood"  # a file, geo:GSE…, or a list of them
 samples = None  # a sheet of ages, if the cohort has none
 where = {}  # keep only some samples, such as {"group": "control"}
-validation_studies = []  # set aside for the next chapter; by default, every second study
+validation_studies = []  # by default, split as the next chapter explains
+n_splits = 10  # the most splits of the studies that are run
 n_training = 1029  # the size of the paper's training set
 n_sites = 27  # how many CpGs the clock uses
 correlation = "pearson"  # or "spearman"
@@ -42,11 +43,9 @@ import pandas as pd
 
 from compendium import WKDEClock
 from compendium.book.chapter import Chapter
-from compendium.cohorts.holdout import hold_out
-from compendium.figures.densities import balance_figure, density_image, joint_curve
-from compendium.figures.theme import panels
+from compendium.figures import kde_construction as draw
 from compendium.models.sites import choose_sites
-from compendium.models.wkde.maps import PERCENT, age_grid, bandwidth, kde2d
+from compendium.models.wkde import age_grid, bandwidth, kde2d, paper_splits
 from compendium.stats.accuracy import accuracy
 
 chapter = Chapter("kde_construction")
@@ -58,27 +57,25 @@ chapter = Chapter("kde_construction")
 # Most CpGs ignore age.
 # The paper keeps those whose {term}`R²` with age in the {term}`training set` is above 0.7, and so gets 27 from a whole array.
 # Its list of CpGs and its training studies are in a supplement that we did not have, so we choose again, on our own training set.
+# The other samples are set aside for the [next chapter](weighting.ipynb), which explains how they are split.
 
 # %%
 everyone = chapter.read(cohort, samples, where=where)
-training = hold_out(everyone, validation_studies, n_training, seed).training
+splits = paper_splits(everyone, validation_studies, n_training, seed, n_splits)
+training = splits[0].training
 ranked = choose_sites(training.betas, training.age, None, correlation=correlation)
 r2 = ranked**2  # every CpG, the best first
 
-# %% tags=["hide-input"]
-chapter.glue(
-    n_training=len(training),
-    n_candidates=len(r2),
-    n_strong=(r2 > 0.7).sum(),
-    n_sites=len(r2[:n_sites]),
-    weakest=r2[:n_sites].min(),
-    site=r2.index[0],
-)
+# %% tags=["bookkeeping"]
+from compendium.book.findings import kde_construction as findings
+
+findings.candidates(chapter, training, r2, n_sites)
 
 # %% [markdown]
 # Among our {glue:text}`n_training` training samples, {glue:text}`n_strong` of {glue:text}`n_candidates` candidates pass that threshold.
 # How many pass depends on the spread of ages as much as on biology, so we fix the number instead and take the best {glue:text}`n_sites`, down to an R² of {glue:text}`weakest`.
-# As in the paper, we pass over {term}`probes <probe>` on the sex chromosomes, and those that measure a person's DNA sequence instead of its methylation.
+# Like the paper, we pass over {term}`probes <probe>` on the sex chromosomes.
+# We also pass over the few that are made to read a person's DNA sequence, which is [a milder filter](../errata.md) than the paper's.
 #
 # ## One CpG, one map
 #
@@ -97,21 +94,22 @@ chapter.glue(
 # Each bell is one factor for age times one for methylation, so the whole map is a single matrix product.
 
 # %%
-site = r2.index[0]
-percent = 100 * training.betas[site].dropna()
+percent = 100 * training.betas[r2.index[0]].dropna()
 age = training.age[percent.index]
-a, m = age.to_numpy(), percent.to_numpy()
-ages = age_grid(training.age.max())  # 101 steps; PERCENT is 0, 1, …, 100
+ages = age_grid(training.age.max())  # the map's axes, of 101 steps each
+percents = np.arange(101)
 
 
+# %%
 def bells(values, grid):
     sigma = bandwidth(values)
     z = (grid[:, None] - values) / sigma  # grid points × people
     return np.exp(-(z**2) / 2) / (sigma * np.sqrt(2 * np.pi))
 
 
-density = bells(a, ages) @ bells(m, PERCENT).T / len(a)
-np.testing.assert_allclose(density, kde2d(a, m, ages, PERCENT))
+a, m = age.to_numpy(), percent.to_numpy()
+density = bells(a, ages) @ bells(m, percents).T / len(a)
+np.testing.assert_allclose(density, kde2d(a, m, ages, percents))
 
 # %% [markdown]
 # The last line checks our few lines against the package, which in turn is tested against R.
@@ -122,19 +120,13 @@ np.testing.assert_allclose(density, kde2d(a, m, ages, PERCENT))
 
 # %%
 person = (age - ages[-1] / 3).abs().idxmin()
-nearest = np.abs(PERCENT - percent[person]).argmin()
-row = density[:, nearest]
 
 # %% tags=["hide-input"]
-figure, (left, right) = panels(1, 2)
-density_image(left, density, ages, percent[person], points=(age, percent))
-left.set_title(site)
-joint_curve(right, ages, row[None], age[person])
-right.set_title(f"The row at {percent[person]:.0f} %")
 chapter.figure(
-    figure,
-    "Left: one CpG's map, darker where the density is higher, with a dot for each training sample and a line at our person's methylation. Right: the density along that line. Compare the paper's Fig. 1A–C.",
+    draw.map_and_row(density, ages, age, percent, person),
+    "Left: one CpG's density map, darker where the density is higher, with a dot for each training sample and a line at one person's methylation. Right: the density along that line, with its peak and the person's real age.",
     alt="A density map of methylation against age, crossed by a horizontal line, beside the density along that line.",
+    data=training,
 )
 
 # %% [markdown]
@@ -162,9 +154,10 @@ clocks = {"all": unweighted("all")}
 
 # %% tags=["hide-input"]
 chapter.figure(
-    balance_figure(clocks["all"], training, person),
-    "Maps built from all samples: the ages that went in, the best CpG's map, our person's rows (grey) with their mean (orange), and the predictions for the training set. Compare Fig. 1A–F.",
+    draw.balance(clocks["all"], training, person),
+    "An unweighted clock whose maps are built from all training samples. The panels show the ages that went in, the best CpG's map, one person's rows (grey) with their mean (orange), and the predictions for the training set.",
     alt="Four panels: a histogram of ages, a density map, curves over age, and predicted against real age, for maps built from all samples.",
+    data=training,
 )
 
 # %% [markdown]
@@ -189,12 +182,15 @@ chapter.figure(
 # A year with one person in it would tower over the rest, so the paper drops everyone over 85.
 # We count by single years, and give no density to a year with nobody in it.
 
-# %% tags=["hide-input"]
+# %%
 clocks["histogram"] = unweighted("histogram")
+
+# %% tags=["hide-input"]
 chapter.figure(
-    balance_figure(clocks["histogram"], training, person),
-    "Maps divided by the histogram of ages. Compare Fig. 1F–J.",
+    draw.balance(clocks["histogram"], training, person),
+    "An unweighted clock whose maps are divided by the histogram of ages. The panels show the ages that went in, the best CpG's map, one person's rows, and the predictions for the training set.",
     alt="The same four panels for maps divided by the histogram. The map has vertical stripes.",
+    data=training,
 )
 
 # %% [markdown]
@@ -207,12 +203,15 @@ chapter.figure(
 # That is like dividing by a histogram exactly as smooth as the map, and it leaves $p(m \mid a)$.
 # The paper tried a method of this kind, and reports no gain without showing the result.
 
-# %% tags=["hide-input"]
+# %%
 clocks["conditional"] = unweighted("conditional")
+
+# %% tags=["hide-input"]
 chapter.figure(
-    balance_figure(clocks["conditional"], training, person),
-    "Conditional maps, in which every age's column sums to one.",
+    draw.balance(clocks["conditional"], training, person),
+    "An unweighted clock with conditional maps, in which every age's column sums to one. The panels show the ages that went in, the best CpG's map, one person's rows, and the predictions for the training set.",
     alt="The same four panels for conditional densities. The map is a ridge that runs across all ages.",
+    data=training,
 )
 
 # %% [markdown]
@@ -224,22 +223,30 @@ chapter.figure(
 # The paper settles on the bluntest remedy: cut the ages into bins of five years, with one more for everyone over 90, draw 15 people from each, and discard the rest.
 # A bin with too few people gives all that it has.
 
-# %% tags=["hide-input"]
+# %%
 clocks["bins"] = unweighted("bins")
-short = clocks["bins"].short_bins()
-listed = ", ".join(f"{years} years ({count})" for years, count in short.items())
-chapter.say(
-    f"The maps rest on {clocks['bins'].bin_counts_.sum()} people. "
-    + (
-        f"These bins had fewer than {per_bin}, with the number in brackets: {listed}."
-        if short
-        else "Every bin is full."
-    )
-)
+
+# %% tags=["bookkeeping"]
+findings.bins(chapter, clocks["bins"])
+
+# %% tags=["hide-input"]
 chapter.figure(
-    balance_figure(clocks["bins"], training, person),
-    "Maps built from equal numbers of every age. Compare Fig. 1K–O.",
+    draw.balance(clocks["bins"], training, person),
+    "An unweighted clock whose maps are built from equal numbers of every age, as the paper's are. The panels show the ages that went in, the best CpG's map, one person's rows, and the predictions for the training set.",
     alt="The same four panels for maps built from a fixed number of people in each age bin.",
+    data=training,
+)
+
+# %% [markdown]
+# With these maps, watch our person's CpGs add up, the best first.
+# See how far the peak moves, and whether the curve gets any narrower.
+
+# %% tags=["hide-input"]
+chapter.explore(
+    draw.adding_up(clocks["bins"], training, person),
+    "One person's CpGs adding up to a curve over ages. Each grey line is the row of one CpG's density map, and the peak of their mean (orange) is the predicted age.",
+    alt="Curves of density over age, more of them at each step, with their mean and the real age.",
+    data=training,
 )
 
 # %% [markdown]
@@ -262,46 +269,26 @@ def scores_of(clock):
     }
 
 
-scores = pd.DataFrame({name: scores_of(clock) for name, clock in clocks.items()}).T
-
-# %% tags=["hide-input"]
+# %%
+scores = pd.DataFrame({name: scores_of(clock) for name, clock in clocks.items()})
 chapter.table(
-    scores.rename_axis("maps"),
+    scores.T.rename_axis("maps"),
     "The four unweighted clocks on their training set; errors in years.",
 )
-alike = scores["error, all ages alike"]
-chapter.say(
-    f"Counting all ages alike, '{alike.idxmin()}' does best in this run and "
-    f"'{alike.idxmax()}' worst. The next chapters follow the paper, and use 'bins'."
-)
+
+# %% tags=["bookkeeping"]
+findings.remedies(chapter, scores.loc["error, all ages alike"])
 
 # %% [markdown]
 # ## The paper's numbers and ours
 #
 # Each chapter that rebuilds a paper ends with a table like this one.
 # The *rule* says how close we must come to agree, and *other* data are real people, but not the paper's.
+# Where our cohort or set-up would by itself explain a difference, the verdict is *not comparable*, however close we come.
 # [The ledger](claims.ipynb) explains the verdicts and gathers them all.
 
-# %% tags=["hide-input"]
-whole_array = {"comparable": len(r2) > 400_000}
-if not whole_array["comparable"]:
-    whole_array["note"] = (
-        "The paper counts over a whole array; this cohort holds chosen CpGs."
-    )
-chapter.claim("sites_above_07", (r2 > 0.7).sum(), training, **whole_array)
-chapter.claim("sites_above_06", (r2 > 0.6).sum(), training, **whole_array)
-chapter.claim("over_85", (training.age > 85).sum(), training)
-chapter.claim("binned_samples", clocks["bins"].bin_counts_.sum(), training)
-as_published = len(clocks["bins"].sites_) == 27 and per_bin == 15
-chapter.claim(
-    "training_r2", scores.loc["bins", "R²"], training, comparable=as_published
-)
-chapter.claim(
-    "training_error",
-    scores.loc["bins", "median error"],
-    training,
-    comparable=as_published,
-)
+# %% tags=["bookkeeping"]
+findings.claims(chapter, splits, clocks["bins"])
 chapter.finish()
 
 # %% [markdown]

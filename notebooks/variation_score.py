@@ -28,7 +28,8 @@
 cohort = "embedded:blood"  # a file, geo:GSE…, or a list of them
 samples = None  # a sheet of ages and sexes, if the cohort has none
 where = {}  # keep only some samples, such as {"group": "control"}
-validation_studies = []  # by default, every second study, or else a random split
+validation_studies = []  # by default, every split that follows the paper's design
+n_splits = 10  # if more splits do, this many are drawn at random
 n_training = 1029  # the size of the paper's training set
 n_sites = 27  # how many CpGs the clock uses
 seed = 0
@@ -40,30 +41,27 @@ import pandas as pd
 from compendium import WKDEClock
 from compendium.book.chapter import Chapter
 from compendium.clocks.predict import predict_cohort
-from compendium.cohorts.holdout import hold_out
-from compendium.figures.accuracy import predicted_against_age, scatter
-from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.stats.groups import rank_sum
+from compendium.figures import variation_score as draw
+from compendium.models.wkde import paper_splits
 
 chapter = Chapter("variation_score")
 
 # %% [markdown]
-# We use the weighted clock of [an earlier chapter](weighting.ipynb), on the same samples.
+# We use the weighted clock of [an earlier chapter](weighting.ipynb), on the same splits.
 
 # %%
 everyone = chapter.read(cohort, samples, where=where)
-split = hold_out(everyone, validation_studies, n_training, seed)
-clock = chapter.fit(WKDEClock(n_sites, random_state=seed), split.training)
+splits = paper_splits(everyone, validation_studies, n_training, seed, n_splits)
+chapter.say(splits.describe())
 
-# %% tags=["hide-input"]
-parts = {"training": split.training, "validation": split.validation}
+# %%
+clock = chapter.fit(WKDEClock(n_sites, random_state=seed), splits[0].training)
 results = {
-    part: predict_cohort(clock, people).dropna(subset="predicted_age")
-    for part, people in parts.items()
+    side: predict_cohort(clock, people).dropna(subset="predicted_age")
+    for side, people in splits[0].sides.items()
 }
 validated = results["validation"]
-betas = split.validation.betas.loc[validated.index]
-chapter.say(split.describe())
+betas = everyone.betas.loc[validated.index, clock.sites_]
 
 # %% [markdown]
 # ## From rows to a score
@@ -83,37 +81,21 @@ p = clock.distributions(betas).to_numpy()  # validation samples × ages
 mean = p @ ages
 score = np.sqrt(p @ ages**2 - mean**2)
 
-# %% tags=["hide-input"]
-chapter.glue(
-    rounding=round((score - validated["variation_score"]).abs().median(), 2),
-    typical=validated["variation_score"].median(),
-)
+# %% tags=["bookkeeping"]
+from compendium.book.findings import variation_score as findings
+
+findings.by_hand(chapter, score, validated)
 
 # %% [markdown]
 # The paper first interpolates $p$ at tenths of a year, and so does the package; that typically changes the score by {glue:text}`rounding` years.
 # Here are the distributions of eight people, from the youngest to the oldest.
 
 # %% tags=["hide-input"]
-eight = np.argsort(validated["age"].to_numpy(), kind="stable")
-eight = eight[np.linspace(0, len(eight) - 1, 8).astype(int)]
-figure, ax = panels()
-for place, person in enumerate(eight):
-    half_width = 0.45 * p[person] / p[eight].max()
-    ax.fill_betweenx(
-        ages, place - half_width, place + half_width, color=COLOURS[5], linewidth=0
-    )
-shown = validated.iloc[eight]
-ax.plot(range(8), shown["age"], "_", color="black", markersize=22, label="real age")
-ax.plot(
-    range(8), shown["predicted_age"], "o", color=COLOURS[1], label="predicted age"
-)
-ax.set_xticks(range(8), [f"{value:.1f}" for value in shown["variation_score"]])
-ax.set(xlabel="Variation score (years)", ylabel="Age (years)")
-figure.legend(loc="outside upper center", ncols=2)
 chapter.figure(
-    figure,
-    "Eight validation samples, each with its score beneath it. The wider a shape is at an age, the more probable that age. Compare Fig. 3A.",
+    draw.eight_people(clock.distributions(betas), validated),
+    "The distribution over ages of eight validation samples, each with its variation score beneath it. The wider a shape is at an age, the more probable that age.",
     alt="Eight violin shapes over age, each with marks for the real and the predicted age.",
+    data=everyone,
 )
 
 # %% [markdown]
@@ -132,12 +114,8 @@ own_mean = rows @ ages / mass  # the age that each CpG points to
 between = np.average((own_mean - mean[:, None]) ** 2, weights=mass, axis=1)
 within = score**2 - between
 
-# %% tags=["hide-input"]
-chapter.glue(
-    between=np.median(np.sqrt(between)),
-    within=np.median(np.sqrt(within)),
-    share=100 * np.median(between / score**2),
-)
+# %% tags=["bookkeeping"]
+findings.parts(chapter, between, within)
 
 # %% [markdown]
 # In a typical sample the ages that the CpGs point to have a standard deviation of {glue:text}`between` years, while a single row has one of {glue:text}`within` years.
@@ -163,35 +141,27 @@ def band(table):
     }
 
 
-bands = pd.DataFrame({part: band(table) for part, table in results.items()}).T
+# %%
+bands = pd.DataFrame({side: band(table) for side, table in results.items()}).T
+chapter.table(
+    bands,
+    "The band's coverage beside its width in years, in one split.",
+    store="bands",
+)
+
+# %% tags=["bookkeeping"]
+findings.show_stored(chapter, splits, "bands")
 
 # %% tags=["hide-input"]
-figure, axes = panels(1, 2, sharex=True, sharey=True)
-for ax, (part, table) in zip(axes, results.items(), strict=True):
-    low, high = (
-        table["predicted_age"] + sign * table["variation_score"] for sign in (-1, 1)
-    )
-    ax.vlines(table["age"], low, high, color="0.85", linewidth=0.5, zorder=-1)
-    predicted_against_age(
-        ax, table["age"], table["predicted_age"], part.capitalize()
-    )
-    ax.label_outer()
 chapter.figure(
-    figure,
-    "Predicted ages, each with its band of ± one variation score in grey. Compare Fig. 3B–C.",
+    draw.bands(results),
+    "Predicted against real age for the weighted clock. Each prediction has a grey band of one variation score on either side.",
     alt="Predicted against real age for training and validation samples, inside a broad grey band.",
+    data=everyone,
 )
-chapter.table(
-    bands, "The band's coverage beside its width, in years.", store="bands"
-)
-if not split.across_studies:
-    chapter.say(
-        "Here is the same table from an earlier run, which validated on studies that the clock had not seen."
-    )
-    chapter.stored("bands")
 
 # %% [markdown]
-# Read the width against a human lifespan.
+# Read the band's width in the table against a human lifespan.
 # Then compare it with the next column: where a constant band is no wider, the score has told us nothing about *which* predictions are wrong.
 # The last column shows what settling for 90 % would save.
 #
@@ -204,20 +174,11 @@ if not split.across_studies:
 # The paper tries real age, predicted age, and their difference, the {term}`delta age`.
 
 # %% tags=["hide-input"]
-columns = {"age": "Age", "predicted_age": "Predicted age", "delta_age": "Delta age"}
-r2 = {
-    part: table[[*columns, "variation_score"]].corr()["variation_score"] ** 2
-    for part, table in results.items()
-}
-figure, axes = panels(1, 3, height=2.8, sharey=True)
-for ax, (column, label) in zip(axes, columns.items(), strict=True):
-    scatter(ax, validated[column], validated["variation_score"])
-    ax.set(xlabel=f"{label} (years)", title=f"R² {r2['validation'][column]:.2f}")
-axes[0].set_ylabel("Variation score (years)")
 chapter.figure(
-    figure,
-    "The score of each validation sample against its age, its predicted age and its delta age. Compare Fig. 3D–F.",
+    draw.score_against_ages(validated),
+    "The variation score of each validation sample against its real age, its predicted age and the difference between the two.",
     alt="Three scatter plots of the variation score.",
+    data=everyone,
 )
 
 # %% [markdown]
@@ -230,70 +191,18 @@ chapter.figure(
 #
 # The paper compares delta age and the score between the sexes with a {term}`rank-sum test`, which asks whether one group's values tend to lie above the other's.
 
-# %% tags=["hide-input"]
-pooled = pd.concat(results.values()).join(everyone.samples["sex"])
-women, men = (pooled[pooled["sex"] == sex] for sex in ["female", "male"])
-measures = {"delta_age": "Delta age", "variation_score": "Variation score"}
-p_values = {}
-if len(women) and len(men):
-    p_values = {name: rank_sum(women[name], men[name]).pvalue for name in measures}
-if p_values:
-    figure, axes = panels(1, 2, height=2.8)
-    for ax, (name, label) in zip(axes, measures.items(), strict=True):
-        ax.boxplot(
-            [women[name], men[name]],
-            tick_labels=[f"women ({len(women):,})", f"men ({len(men):,})"],
-            widths=0.5,
-            flierprops={"markersize": 2, "markeredgecolor": GREY},
-        )
-        ax.set(ylabel=f"{label} (years)", title=f"p = {p_values[name]:.2g}")
-    chapter.figure(
-        figure,
-        f"Training and validation samples by sex. The women's median age is {women['age'].median():.0f} and the men's {men['age'].median():.0f}. Compare Fig. 3G–H.",
-        alt="Box plots of delta age and of the variation score for women and men.",
-        store="sexes",
-    )
-else:
-    chapter.say(
-        "This cohort does not label both sexes, so here is the test from an earlier run on studies that do."
-    )
-    chapter.stored("sexes")
+# %% tags=["bookkeeping"]
+findings.sexes(chapter, results, everyone)
 
 # %% [markdown]
-# This test adjusts for nothing.
+# The rank-sum test adjusts for nothing.
 # If the women and men of a pooled cohort differ in age or come from different studies, it can report that as a difference between the sexes.
-# So compare the two median ages in the caption before you believe a small p.
+# So compare the two at equal age before you believe a small p.
 #
 # ## The paper's numbers and ours
 
-# %% tags=["hide-input"]
-for part in results:
-    reason = ""
-    if len(clock.sites_) != 27:
-        reason = "This run has another number of CpGs."
-    elif part == "validation" and not split.across_studies:
-        reason = "A random split is an easier test than the paper's."
-    judging = {"comparable": not reason, "note": reason}
-    chapter.claim(
-        f"{part}_coverage", bands["ages inside (%)"][part], everyone, **judging
-    )
-    for column in columns:
-        chapter.claim(f"{part}_{column}", r2[part][column], everyone, **judging)
-by_age = validated.groupby(validated["age"] // 5 * 5 + 2.5)["variation_score"]
-peak = by_age.median().idxmax()
-chapter.claim(
-    "peak_age",
-    peak,
-    everyone,
-    note=f"The middle of the five-year bin with the highest median score. It holds {by_age.size()[peak]:,} of the {len(validated):,} validation samples.",
-)
-for name, p_value in p_values.items():
-    chapter.claim(
-        f"sex_{name}",
-        p_value,
-        everyone,
-        note="Not adjusted for age or study, as in the paper.",
-    )
+# %% tags=["bookkeeping"]
+findings.claims(chapter, splits, clock)
 chapter.finish()
 
 # %% [markdown]

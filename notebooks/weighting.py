@@ -13,7 +13,7 @@
 # The WKDE paper {footcite}`wkde2025` found that its plain sum of maps, which looked good on the training set, typically missed by 9 years in other studies.
 # Giving each map a weight, found by a {term}`genetic algorithm`, brought that down to 4.
 # The same recipe failed with 491 CpGs in place of 27.
-# This chapter rebuilds Figure 2A–D, and asks how much of the result is luck.
+# This chapter rebuilds Figure 2A–D, and asks how much of the result is luck: of the split, of the search, and of who was there to train on.
 #
 # ```{glue} banner
 # ```
@@ -21,16 +21,18 @@
 # ```{admonition} What you will learn
 # :class: tip
 # - Why a random split flatters a clock, and a {term}`left-out study` does not.
+# - How to keep the choice of a split from deciding the result.
 # - How a genetic algorithm searches where there is no slope to follow.
 # - What to compare when two runs of a random search disagree.
-# - What a missing CpG costs.
+# - What a scarce age and a missing CpG cost.
 # ```
 
 # %% tags=["parameters", "hide-input"]
 cohort = "embedded:blood"  # a file, geo:GSE…, or a list of them
 samples = None  # a sheet of ages, if the cohort has none
 where = {}  # keep only some samples, such as {"group": "control"}
-validation_studies = []  # by default, every second study, or else a random split
+validation_studies = []  # by default, every split that meets the rule below
+n_splits = 10  # if more splits meet it, this many are drawn at random
 n_training = 1029  # the size of the paper's training set
 n_sites = 27  # CpGs in the small clocks
 n_sites_large = 491  # or as many as the cohort has
@@ -43,11 +45,9 @@ import pandas as pd
 
 from compendium import WKDEClock
 from compendium.book.chapter import Chapter
-from compendium.book.stored import stored_ledger
-from compendium.cohorts.holdout import hold_out
-from compendium.figures.accuracy import predicted_against_age
-from compendium.figures.theme import COLOURS, GREY, panels
+from compendium.figures import weighting as draw
 from compendium.models.linear import AverageClock, MultivariableClock
+from compendium.models.wkde import paper_splits
 from compendium.stats.accuracy import accuracy
 
 chapter = Chapter("weighting")
@@ -58,12 +58,22 @@ chapter = Chapter("weighting")
 # Samples that are measured together share a {term}`batch effect`: a small shift at each CpG that comes from the laboratory.
 # A clock that has seen some samples of a {term}`study` has learnt that study's shifts, and so does better on the rest of it than it will on yours.
 # The paper therefore trains on seven studies, and keeps six others as its {term}`validation set`.
+#
+# Our studies are not the paper's, so we must choose which of them train.
+# That choice can double the error, and anyone who makes it after seeing the errors can have the answer that they like.
+# So we take a rule from the paper's design, which looks only at ages, and run every split that meets it:
+#
+# 1. **Training fills every bin.** It takes people aged 1 to 101, with at least 15 in each five-year bin up to 90, and 15 older than that.
+# 2. **Validation covers the paper's ages,** 2 to 79.
+# 3. **The sides are of like size.** More than half of the studies train, and at least a third validate.
+#
+# A cohort that cannot meet the rule gets a single split: every second study validates or, if there is only one study, a random part of it.
 
 # %%
 everyone = chapter.read(cohort, samples, where=where)
-split = hold_out(everyone, validation_studies, n_training, seed)
-training, validation = split.training, split.validation
-chapter.say(split.describe())
+splits = paper_splits(everyone, validation_studies, n_training, seed, n_splits)
+training, validation = splits[0].training, splits[0].validation
+chapter.say(splits.describe())
 
 # %% [markdown]
 # ## What a weight does
@@ -94,11 +104,14 @@ def mean_error(weights):
     return np.abs(predicted - training.age).mean()
 
 
+# %%
 equal = np.ones(len(plain.sites_))
 guesses = np.random.default_rng(seed).uniform(-10, 10, (150, len(equal)))
 best_guess = min(mean_error(weights) for weights in guesses)
 
-# %% tags=["hide-input"]
+# %% tags=["bookkeeping"]
+from compendium.book.findings import weighting as findings
+
 chapter.glue(equal=mean_error(equal), best_guess=best_guess)
 
 # %% [markdown]
@@ -123,7 +136,7 @@ chapter.glue(equal=mean_error(equal), best_guess=best_guess)
 
 
 # %%
-def four_clocks(n_sites):
+def four_clocks(n_sites, training):
     clocks = {
         "unweighted": WKDEClock(n_sites, weighted=False, random_state=seed),
         "multivariable": MultivariableClock(n_sites),
@@ -133,89 +146,63 @@ def four_clocks(n_sites):
     return {name: chapter.fit(clock, training) for name, clock in clocks.items()}
 
 
-small = four_clocks(n_sites)
+small = four_clocks(n_sites, training)
 
 # %% tags=["hide-input"]
-figure, axes = panels(2, 2, height=3, sharex=True, sharey=True)
-studies = validation.samples["study"] if split.across_studies else None
-for ax, (name, clock) in zip(axes.flat, small.items(), strict=True):
-    predicted = clock.predict(validation.betas)
-    predicted_against_age(ax, validation.age, predicted, name.capitalize(), studies)
-    ax.label_outer()
-if split.across_studies:
-    handles = axes[0, 0].get_legend_handles_labels()
-    figure.legend(*handles, loc="outside lower center", ncols=5, markerscale=2)
 chapter.figure(
-    figure,
-    f"The four clocks, with {len(plain.sites_)} CpGs each, on the validation samples. Compare Fig. 2A–D. "
-    f"Age bins with under 15 training samples: {', '.join(plain.short_bins()) or 'none'}.",
+    draw.four_clocks(small, validation),
+    f"Predicted against real age in the validation samples of one split, for four clocks that use the same {len(plain.sites_)} CpGs. Points on the grey line are perfect predictions.",
     alt="Four scatter plots of predicted against real age, one for each clock.",
     store="four_clocks",
+    data=validation,
 )
 
+# %% tags=["bookkeeping"]
+findings.show_stored(chapter, splits, "four_clocks")
+
 # %% [markdown]
-# Points on the grey line are perfect predictions.
 # A cloud that is flatter than the line belongs to a clock that pulls everyone towards middle age, which {term}`R²` does not notice and the {term}`median error` does.
-# Look too at the ages that the caption lists: a map has little density where its bins were short, and the two density clocks avoid those ages.
-
-# %% tags=["hide-input"]
-if not split.across_studies:
-    chapter.say(
-        "This cohort has no studies to leave out. Here is the harder test, from an earlier run on data that do."
-    )
-    chapter.stored("four_clocks")
-    earlier = stored_ledger(["weighting"]).set_index("id")["value"]
-    chapter.say(
-        f"Across those studies the weights take the median error from {earlier['unweighted_small_validation_error']:.1f} "
-        f"to {earlier['weighted_small_validation_error']:.1f} years, where the paper's went from 9 to 4. "
-        "A flat band of points is a group of people whose own ages were scarce in training, and who are all given the nearest common age."
-    )
-
-# %% [markdown]
-# ## Are more CpGs better?
 #
-# The paper repeats everything with 491 CpGs, and calls each set of CpGs a *signature*.
+# ## Every split, and more CpGs
+#
+# One split is one draw, so we now score the four clocks on all of them.
+# The paper also repeats everything with 491 CpGs, and calls each set of CpGs a *signature*.
 # Our large signature is as big as that, or else all that the cohort has.
 
+
 # %%
-large = four_clocks(n_sites_large)
+def score(n_sites, split):
+    clocks = four_clocks(n_sites, split.training)
+    return pd.DataFrame(
+        {"clock": name, "CpGs": len(clock.sites_), "side": side}
+        | accuracy(people.age, clock.predict(people.betas)).to_dict()
+        for name, clock in clocks.items()
+        for side, people in split.sides.items()
+    )
+
+
+# %%
+scores = pd.concat(
+    score(size, split).assign(signature=signature, split=number)
+    for signature, size in {"small": n_sites, "large": n_sites_large}.items()
+    for number, split in enumerate(splits)
+)
 
 # %% tags=["hide-input"]
-parts = {"training": training, "validation": validation}
-signatures = {"small": small, "large": large}
-scores = pd.DataFrame(
-    {
-        (size, name, part): accuracy(people.age, clock.predict(people.betas))
-        for size, clocks in signatures.items()
-        for name, clock in clocks.items()
-        for part, people in parts.items()
-    }
-).T
-summary = pd.DataFrame(
-    {"clock": name, "CpGs": len(clock.sites_)}
-    | {f"error, {part}": scores["median_error"][size, name, part] for part in parts}
-    | {f"R², {part}": scores["r2"][size, name, part] for part in parts}
-    for size, clocks in signatures.items()
-    for name, clock in clocks.items()
+chapter.figure(
+    draw.errors_by_split(scores),
+    "Median error in validation, for four clocks with a small and a large set of CpGs. Each dot is one split into training and validation, and the bar marks their median.",
+    alt="A dot plot of median error with a row for each clock, for the small and for the large signature.",
+    store="splits",
+    data=everyone,
 )
-chapter.table(
-    summary.round(2),
-    "Median error in years, and R², for both signatures. Compare Fig. S2.",
-    store="signatures",
-)
-errors = scores["median_error"].xs("validation", level=2)
-chapter.say(
-    f"In validation, weighting takes the small clock from {errors['small', 'unweighted']:.1f} to "
-    f"{errors['small', 'weighted']:.1f} years, and the large one from "
-    f"{errors['large', 'unweighted']:.1f} to {errors['large', 'weighted']:.1f}. "
-    f"The best of the eight is the {' '.join(errors.idxmin())} clock, at {errors.min():.1f}."
-)
-if not split.across_studies:
-    chapter.say("Here is the same table from the earlier run across studies.")
-    chapter.stored("signatures")
+
+# %% tags=["bookkeeping"]
+findings.signatures(chapter, splits, scores)
 
 # %% [markdown]
 # The paper puts its large clock's failure down to weaker CpGs and to {term}`overfitting`.
+# A cohort that holds only CpGs chosen for following age has few weak ones, so it cannot put that failure to the test.
 # There is another suspect: the search may simply fail.
 # Mutation redraws a tenth of the weights in every generation, which is about 3 of 27 but about 49 of 491.
 # The more that are redrawn at once, the less likely the result is to be an improvement.
@@ -229,54 +216,18 @@ if not split.across_studies:
 # %%
 seeds = range(seed, seed + max(n_seeds, 2))
 repeats = [chapter.fit(WKDEClock(n_sites, random_state=s), training) for s in seeds]
+large = four_clocks(n_sites_large, training)["weighted"]
 
 # %% tags=["hide-input"]
-weights = pd.DataFrame([c.weights_ / np.abs(c.weights_).max() for c in repeats])
-predictions = pd.DataFrame([clock.predict(validation.betas) for clock in repeats])
-figure, (left, right) = panels(1, 2)
-generations = np.arange(1, 101)
-for number, clock in enumerate(repeats):
-    label = None if number else f"{len(clock.sites_)} CpGs, each seed"
-    left.plot(generations, clock.history_, color=COLOURS[0], alpha=0.7, label=label)
-label = f"{len(large['weighted'].sites_)} CpGs"
-left.plot(generations, large["weighted"].history_, color=COLOURS[1], label=label)
-left.set(
-    xlabel="Generation",
-    ylabel="Mean training error (years)",
-    title="The best so far",
-)
-left.legend()
-right.plot(weights.columns + 1, weights.T, ".", color=COLOURS[0], alpha=0.7)
-right.axhline(0, color=GREY, linewidth=1)
-right.set(
-    xlabel="CpG, by rank of R²",
-    ylabel="Weight ÷ largest weight",
-    title="The weights found",
-)
 chapter.figure(
-    figure,
-    "Left: the loss of the best candidate as the search goes on. Right: each seed's final weights, scaled because only their ratios matter.",
+    draw.searches(repeats, large),
+    "The genetic algorithm with several seeds. Left: the loss of the best candidate as the search goes on, with one search for the large signature. Right: each seed's final weights, scaled because only their ratios matter.",
     alt="Falling curves of error by generation, beside a dot plot of weights that scatter for most CpGs.",
+    data=training,
 )
-by_seed = (predictions - validation.age.to_numpy()).abs().median(axis=1)
-flips = ((weights > 0).any() & (weights < 0).any()).sum()
-large_loss = large["weighted"].history_[-1]
-small_losses = [clock.history_[-1] for clock in repeats]
-chapter.say(
-    f"Over {len(repeats)} seeds the median validation error runs from {by_seed.min():.2f} to "
-    f"{by_seed.max():.2f} years, and a typical person's predicted age moves over a range of "
-    f"{(predictions.max() - predictions.min()).median():.2g} years. "
-    f"Of the {weights.shape[1]} weights, {flips} change sign from one seed to another."
-)
-chapter.say(
-    f"The large clock's search ends at a mean training error of {large_loss:.2f} years, and the "
-    f"small ones' at {min(small_losses):.2f} to {max(small_losses):.2f}. "
-    + (
-        "Its extra weights buy a closer fit, so they may be overfitting."
-        if large_loss < min(small_losses)
-        else "Its extra weights buy no clearly closer fit, so this run shows no sign that they overfit."
-    )
-)
+
+# %% tags=["bookkeeping"]
+findings.searches(chapter, repeats, large, validation)
 
 # %% [markdown]
 # CpGs that all follow age carry much the same information, so different weights can give nearly the same ages.
@@ -290,12 +241,62 @@ clock = small["weighted"]
 curves = clock.curves(validation.betas)
 negative = (curves.min(axis=1) < -0.001 * curves.max(axis=1)).mean()
 
-# %% tags=["hide-input"]
+# %% tags=["bookkeeping"]
 chapter.glue(negative=100 * negative, limit=100 * clock.max_missing_)
 
 # %% [markdown]
 # In this run the curve dips below zero, by more than a thousandth of its peak, for {glue:text}`negative` % of the validation samples.
 # So this book calls it a *curve*, and uses only its peak.
+#
+# ## What does a scarce age cost?
+#
+# The first part of our rule asks for full bins, and here is why.
+# A map has little density at an age that few of its people had, so the sum seldom peaks there.
+# We keep only two training samples in each five-year bin from 10 to 35, and fit the weighted clock again.
+# That can easily happen by accident, since most studies recruit either small children or the middle-aged.
+
+# %%
+shuffled = training.age.sample(frac=1, random_state=seed)
+place_in_bin = shuffled.groupby(shuffled // 5).cumcount()
+dropped = shuffled.between(10, 35, "left") & (place_in_bin >= 2)
+thinned = training.subset(~dropped)
+pair = {
+    "all training samples": clock,
+    "few aged 10 to 35": chapter.fit(clock, thinned),
+}
+
+# %% [markdown]
+# We test both clocks on everyone who did not train, whatever their age or study.
+
+# %%
+others = splits.cohort.subset(splits.cohort.age.index.drop(training.age.index))
+delta = pd.DataFrame(
+    {
+        name: fitted.predict(others.betas) - others.age
+        for name, fitted in pair.items()
+    }
+)
+
+# %% tags=["hide-input"]
+chapter.figure(
+    draw.scarce_ages(others.age, delta, scarce=(10, 35)),
+    "Predicted minus real age for people who were not in the training set. The weighted clock on the left was trained on all training samples, and that on the right on only two for every five years of the shaded ages. The line joins the medians of five-year bins.",
+    alt="Two scatter plots of delta age against age, with the ages from 10 to 35 shaded.",
+    store="scarce_ages",
+    data=others,
+)
+
+# %% tags=["bookkeeping"]
+findings.scarce_ages(chapter, splits, others.age, delta, scarce=(10, 35))
+
+# %% [markdown]
+# A streak that slopes down to the right is a group of people of different ages who are all given the same one: the nearest age that was common in training.
+#
+# Now look at both ends of the left panel, where full bins are no cure.
+# Part of each bell falls off the end of the axis, and nobody stands beyond the end to make up for it, so the maps fade there.
+# Infants are made too old, and the very old too young.
+# The paper's validation runs from 2 to 79 years, and so misses the worst of this.
+# Before you trust a density clock with a person, ask how many people of that age it has seen; `short_bins` lists the ages that it lacked.
 #
 # ## What does a missing CpG cost?
 #
@@ -306,43 +307,36 @@ chapter.glue(negative=100 * negative, limit=100 * clock.max_missing_)
 
 
 # %%
-def error_with(betas):
-    peaks = clock.curves(betas).dropna().idxmax(axis=1)
-    return accuracy(validation.age, peaks.reindex(betas.index))["median_error"]
+def error_of(predicted):
+    return accuracy(validation.age, predicted)["median_error"]
+
+
+def peaks(betas):
+    return clock.curves(betas).dropna().idxmax(axis=1).reindex(betas.index)
 
 
 complete = validation.betas[clock.sites_]
 chance = np.random.default_rng(seed).random(complete.shape)
-shares = np.arange(10) / 10
-left_out, zeroed, linear = [], [], []
-for share in shares:
+
+# %%
+errors = {}
+for share in np.arange(10) / 10:
     with_gaps = complete.mask(chance < share)
     with_zeros = complete.mask(chance < share, 0)
-    left_out.append(error_with(with_gaps))
-    zeroed.append(error_with(with_zeros))
-    linear.append(small["multivariable"].predict(with_zeros))
+    errors[share] = {
+        "weighted, left out": error_of(peaks(with_gaps)),
+        "weighted, zeros": error_of(peaks(with_zeros)),
+        "multivariable, zeros": error_of(
+            small["multivariable"].predict(with_zeros)
+        ),
+    }
 
 # %% tags=["hide-input"]
-figure, ax = panels(height=2.8)
-linear_errors = [accuracy(validation.age, ages)["median_error"] for ages in linear]
-ax.plot(
-    100 * shares,
-    linear_errors,
-    "s-",
-    color=COLOURS[2],
-    label="multivariable, zeros",
-)
-ax.plot(100 * shares, zeroed, "o-", color=COLOURS[1], label="weighted, zeros")
-ax.plot(100 * shares, left_out, "o-", color=COLOURS[0], label="weighted, left out")
-ax.axvline(
-    100 * clock.max_missing_, color=GREY, linestyle=":", label="this clock's limit"
-)
-ax.set(xlabel="CpGs removed (%)", ylabel="Median error (years)", ylim=(0, None))
-ax.legend()
 chapter.figure(
-    figure,
-    "Validation error as CpGs go missing, and are either left out or filled with zeros. The dotted line is explained below.",
+    draw.missing_sites(pd.DataFrame(errors).T, clock.max_missing_),
+    "Validation error as CpGs go missing at random, and are either left out or filled with zeros. Past the dotted line, the weighted clock refuses to give an age.",
     alt="Three curves of error against the share of CpGs removed.",
+    data=validation,
 )
 
 # %% [markdown]
@@ -357,25 +351,16 @@ chapter.figure(
 #
 # ## The paper's numbers and ours
 
-# %% tags=["hide-input"]
-for (size, name, part), row in scores.iterrows():
-    published = {"small": 27, "large": 491}[size]
-    reason = ""
-    if len(signatures[size][name].sites_) != published:
-        reason = "This run has another number of CpGs."
-    elif part == "validation" and not split.across_studies:
-        reason = "A random split is an easier test than the paper's."
-    for measure, column in {"r2": "r2", "error": "median_error"}.items():
-        if (key := f"{name}_{size}_{part}_{measure}") in chapter.claims:
-            chapter.claim(
-                key, row[column], everyone, comparable=not reason, note=reason
-            )
+# %% tags=["bookkeeping"]
+findings.claims(chapter, splits, scores)
 chapter.finish()
 
 # %% [markdown]
 # ## Where this fails
 #
 # - **The weights are fitted on all training samples,** uneven as their ages are. They can bring back the pull towards common ages that the binning removed.
+# - **The splits are not independent.** They share most of their studies, so their range is no confidence interval, and a new laboratory may fall outside it.
+# - **Chosen CpGs flatter every clock here.** The embedded blood and the stored studies hold only CpGs that were picked for following age in all studies, those that validate included. That may be why the plain sum does better than in the paper.
 # - **The search is noisy.** Report the seed, and keep the fitted clock instead of refitting it.
 # - **Weights cannot undo a batch effect** that the training studies did not show. [Benchmarking](benchmarking.ipynb) looks at each study in turn.
 # - **R² depends on the spread of ages.** The same clock scores lower on a narrower cohort, so R² from two cohorts can differ for that reason alone.

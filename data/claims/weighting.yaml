@@ -1,4 +1,5 @@
-# The paper's validation figures are across studies, so a random split is not comparable with them.
+# Each value is the median over the splits that follow the paper's design.
+# book/findings/paper_design.py says which figures can be compared with the paper's.
 - {id: unweighted_small_validation_r2, claim: "R², unweighted, 27 CpGs, validation", paper_value: 0.37, source: Fig. 2A, rule: within, tolerance: 0.05}
 - {id: unweighted_small_validation_error, claim: "Median error, unweighted, 27 CpGs, validation (years)", paper_value: 9, source: Fig. 2A, rule: within, tolerance: 1}
 - {id: multivariable_small_training_r2, claim: "R², multivariable, 27 CpGs, training", paper_value: 0.94, source: Fig. 2B, rule: within, tolerance: 0.05}
@@ -17,3 +18,4 @@
 - {id: multivariable_large_validation_r2, claim: "R², multivariable, 491 CpGs, validation", paper_value: 0.83, source: Fig. S2B, rule: within, tolerance: 0.05}
 - {id: average_large_training_r2, claim: "R², average of lines, 491 CpGs, training", paper_value: 0.77, source: Fig. S2C, rule: within, tolerance: 0.05}
 - {id: average_large_validation_r2, claim: "R², average of lines, 491 CpGs, validation", paper_value: 0.30, source: Fig. S2C, rule: within, tolerance: 0.05}
+- {id: weighted_large_fails, claim: "The weighted clock fails in validation with 491 CpGs (1 if its R² is over 0.1 below that with 27)", paper_value: 1, source: Fig. S2D, rule: within, tolerance: 0}

@@ -54,7 +54,8 @@ def hold_out(
     cohort = shared_sites(cohort.subset(cohort.age.notna()))
     if len(cohort) < 2 * FEWEST_SAMPLES:
         raise InputError(
-            f"{cohort.name} has {len(cohort)} samples of known age; {2 * FEWEST_SAMPLES} are needed."
+            f"{cohort.name} has {len(cohort)} samples of known age; "
+            f"{2 * FEWEST_SAMPLES} are needed."
         )
     named = (
         [validation_studies] if isinstance(validation_studies, str) else list(validation_studies)

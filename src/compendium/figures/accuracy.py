@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from compendium.figures.theme import COLOURS, GREY
@@ -35,3 +36,10 @@ def predicted_against_age(
     box = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1}
     ax.text(0.04, 0.98, text, transform=ax.transAxes, va="top", fontsize="small", bbox=box)
     ax.set(title=title, xlabel="Age (years)", ylabel="Predicted age (years)")
+
+
+def legend_below(figure: Figure, ax: Axes) -> None:
+    """Explain a panel's colours under the figure, if it has more than one."""
+    handles, labels = ax.get_legend_handles_labels()
+    if len(labels) > 1:
+        figure.legend(handles, labels, loc="outside lower center", ncols=5, markerscale=2)

@@ -6,14 +6,14 @@ same ages and bins, and looks at nothing but ages, so no error can sway it.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.holdout import FEWEST_SAMPLES, Holdout, hold_out, shared_sites
-from compendium.errors import InputError
+from compendium.errors import InputError, examples
 from compendium.models.wkde.maps import BIN_STARTS, age_bins, age_grid
 
 TRAINING_AGES = (1, 101)
@@ -53,7 +53,9 @@ class Splits:
     def __getitem__(self, number: int) -> Holdout:
         # Made on demand, since each split copies the betas.
         training, validation = (self.cohort.subset(side) for side in self.ids[number])
-        return Holdout(training, validation, set(training.studies).isdisjoint(validation.studies))
+        if set(training.studies) & set(validation.studies):
+            return Holdout(training, validation, across_studies=False)
+        return Holdout(_named_by_studies(training), _named_by_studies(validation), True)
 
     def __iter__(self) -> Iterator[Holdout]:
         return (self[number] for number in range(len(self)))
@@ -126,6 +128,10 @@ def paper_splits(
     split = hold_out(cohort, validation_studies, n_training, seed)
     ids = [(split.training.samples.index, split.validation.samples.index)]
     return Splits(cohort, ids, int(_meets_rule(split)))
+
+
+def _named_by_studies(cohort: Cohort) -> Cohort:
+    return replace(cohort, name=examples(cohort.studies) or cohort.name)
 
 
 def _ways_to_split(studies: list[str], rng: np.random.Generator) -> pd.DataFrame:
