@@ -1,9 +1,11 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from compendium.cohorts.training import drop_incomplete, measured_in, unrelated
+from compendium import Cohort
+from compendium.cohorts.training import complete_enough, drop_incomplete, measured_in, unrelated
 from compendium.errors import InputError
 
 
@@ -65,3 +67,18 @@ def test_bad_cpgs_go_first_so_that_they_cost_no_samples(pool):
     assert drop_incomplete(gappy, 0.5).betas.equals(betas)
     with pytest.raises(InputError, match="Nothing is left"):
         drop_incomplete(replace(pool, betas=betas * np.nan))
+
+
+def test_dropping_gaps_from_whole_arrays_takes_one_copy_at_most():
+    values = np.random.default_rng(0).random((100, 100_000), np.float32)
+    whole = Cohort(pd.DataFrame(values), pd.DataFrame(index=range(100)), "whole")
+    assert drop_incomplete(whole) is whole
+    values[:20, 7] = values[3, 50_000:] = np.nan
+    tracemalloc.start()
+    kept = drop_incomplete(whole)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.2 * values.nbytes
+    assert kept.betas.equals(whole.betas.drop(index=3, columns=7))
+    ids, sites = complete_enough(whole, 0.1, among=pd.Index([99, 3, *range(20, 60)]))
+    assert (list(ids[:2]), sites.all()) == ([99, 20], True)

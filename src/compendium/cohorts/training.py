@@ -14,6 +14,7 @@ _FEWEST = 20
 # At 20 CpGs or more, two people differ by over 0.01 a CpG; two copies of a sample only by rounding.
 _FINGERPRINT_SITES = (20, 100)
 _SAME_SAMPLE = 0.003
+_BLOCK_CELLS = 1_000_000
 
 
 def unrelated(pool: Cohort, cohorts: Sequence[Cohort], n: int | None, seed: int = 0) -> Cohort:
@@ -57,12 +58,38 @@ def measured_in(cohort: Cohort, training: Cohort, required: bool = True) -> Coho
 
 def drop_incomplete(cohort: Cohort, limit: float = 0.1) -> Cohort:
     """Drop the CpGs that lack more than `limit` of their values, and then such samples."""
-    gaps = cohort.betas.isna().to_numpy()
-    sites = gaps.mean(axis=0) <= limit
-    people = gaps.sum(axis=1, where=sites) <= limit * sites.sum()
+    return select(cohort, *complete_enough(cohort, limit))
+
+
+def complete_enough(
+    cohort: Cohort, limit: float, among: pd.Index | None = None
+) -> tuple[pd.Index, np.ndarray]:
+    """Return the samples, and a mask of the CpGs, that `drop_incomplete` keeps. Nothing is copied.
+
+    With `among`, only those samples count, and they keep that order.
+    """
+    ids = cohort.samples.index if among is None else among
+    values, rows = cohort.betas.to_numpy(), cohort.samples.index.get_indexer(ids)
+    sites, gaps_of_samples = np.zeros(values.shape[1], bool), np.zeros(len(rows), int)
+    step = max(1, _BLOCK_CELLS // max(1, len(values)))
+    for start in range(0, len(sites), step):
+        gaps = np.isnan(values[:, start : start + step])[rows]
+        sites[start : start + step] = kept = gaps.sum(axis=0) <= limit * len(rows)
+        gaps_of_samples += (gaps & kept).sum(axis=1)
+    people = gaps_of_samples <= limit * sites.sum()
     if not (sites.any() and people.any()):
         raise InputError(f"Nothing is left of {cohort.name} with {limit:.0%} of gaps or fewer.")
-    return replace(cohort, betas=cohort.betas.iloc[people, sites], samples=cohort.samples[people])
+    return ids[people], sites
+
+
+def select(cohort: Cohort, ids: pd.Index, sites: np.ndarray) -> Cohort:
+    """Keep some samples and a mask of CpGs, with one copy at most. pandas would make two."""
+    if sites.all() and ids.equals(cohort.samples.index):
+        return cohort
+    rows = cohort.samples.index.get_indexer(ids)
+    values = cohort.betas.to_numpy().T[np.ix_(sites, rows)].T
+    betas = pd.DataFrame(values, ids, cohort.betas.columns[sites], copy=False)
+    return replace(cohort, betas=betas, samples=cohort.samples.iloc[rows])
 
 
 def _copies(pool: Cohort, cohort: Cohort) -> np.ndarray:
