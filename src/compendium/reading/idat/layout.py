@@ -1,12 +1,13 @@
 """Where each probe's two signals lie in the files of one kind of array."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError
-from compendium.reading.idat.manifest import Manifest
+from compendium.reading.idat.manifest import Manifest, places_in
 from compendium.reading.idat.platforms import platform_of
 from compendium.reading.idat.scans import Scans
 from compendium.reading.probes import genotype_probes, sex_chromosomes
@@ -44,7 +45,7 @@ class Layout:
     def __init__(self, manifest: Manifest, addresses: np.ndarray) -> None:
         self.addresses = addresses.copy()
         self.platform = platform_of(len(addresses)) or manifest.platform
-        table, place_of = manifest.probes, pd.Index(addresses).get_indexer
+        table, place_of = manifest.probes, partial(places_in, addresses)
         single = (table["design"] == "II").to_numpy()
         unmethylated = place_of(table["a"])
         methylated = np.where(single, unmethylated, place_of(table["b"]))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from compendium.errors import InputError
 from compendium.reading.idat.finding import Entry, entries
@@ -63,8 +64,14 @@ class Manifest:
         if scanned and self.platform and scanned != self.platform:
             return False
         own = np.concatenate([self.probes["a"], self.probes["b"], self.controls.index])
-        shared = np.isin(own, addresses).sum()
+        shared = (places_in(addresses, own) >= 0).sum()
         return bool(shared >= (1 - _REVISED) * min(len(addresses), self.n_addresses))
+
+
+def places_in(addresses: np.ndarray, wanted: ArrayLike) -> np.ndarray:
+    """Find addresses among a file's ascending ones. Those that it lacks get -1."""
+    places = np.searchsorted(addresses, np.asarray(wanted)).clip(max=len(addresses) - 1)
+    return np.where(addresses[places] == wanted, places, -1)
 
 
 def manifest_file(path: Path) -> Entry:

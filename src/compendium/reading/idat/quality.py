@@ -19,8 +19,14 @@ _GENOTYPE_LETTERS = np.array(["A", NO_CALL, "H", NO_CALL, "B"])
 
 def log_median(signals: ArrayLike) -> float:
     """Return log₂ of the median signal, which counts as at least 1. NaN if there is none."""
-    signals = np.asarray(signals)
-    return float(np.log2(max(np.median(signals), 1))) if signals.size else np.nan
+    signals = np.asarray(signals, float)
+    if signals.size == 0:
+        return np.nan
+    # Partitioning at one place is several times faster than np.median, which does so at three.
+    half = signals.size // 2
+    ordered = np.partition(signals, half)
+    median = ordered[half] if signals.size % 2 else (ordered[:half].max() + ordered[half]) / 2
+    return float(np.log2(max(median, 1)))
 
 
 def intensity_gap(log_methylated: ArrayLike, log_unmethylated: ArrayLike) -> np.ndarray:

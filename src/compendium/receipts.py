@@ -1,0 +1,40 @@
+"""Replacing only those files that a command wrote, and that nobody has changed since."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from compendium.errors import InputError
+from compendium.files import cache_folder, replacing
+
+
+def check_replaceable(path: Path, command: str, inputs: Iterable[str] = ()) -> None:
+    """Refuse a path that is an input, or holds anything but an untouched output of `command`."""
+    if not path.exists():
+        return
+    sources = (Path(source).expanduser() for source in inputs)
+    if any(source.exists() and source.samefile(path) for source in sources):
+        raise InputError(f"{path} exists and is an input of this run. Choose another name.")
+    if not path.is_file() or (path.stat().st_size and not _receipt(path, command).exists()):
+        raise InputError(
+            f"{path} exists, and is not a table that {command} wrote here and nobody has changed "
+            "since. Choose another name, or delete it first."
+        )
+
+
+@contextmanager
+def replacing_with_receipt(path: Path, command: str) -> Iterator[Path]:
+    """Write like `replacing`, and remember the result so that a later run may replace it."""
+    with replacing(path) as scratch:
+        yield scratch
+    # Without a receipt the next run only refuses, so a read-only cache is no failure.
+    with suppress(OSError):
+        _receipt(path, command).touch()
+
+
+def _receipt(path: Path, command: str) -> Path:
+    """An empty file in the cache, named by the hash of the file's content."""
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return cache_folder("receipts") / f"{command}-{digest}"
