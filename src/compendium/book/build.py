@@ -4,9 +4,11 @@ import os
 import sys
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import nbformat
@@ -31,6 +33,8 @@ from compendium.wheels import fetch_embedded
 
 # It reports on the others, so it runs after them.
 _LAST = "claims"
+# On GEO's series each of these holds several gigabytes, so they take turns.
+_WHOLE_ARRAY_CHAPTERS = ("epm_universal", "pbb_moderators")
 
 
 @dataclass
@@ -116,12 +120,17 @@ class Build:
         if self.scheduler:
             environment["COMPENDIUM_SCHEDULER"] = self.scheduler
 
+        memory = Lock()
+
         def attempt(chapter: str) -> tuple[str, float, str]:
             start, kept = time.perf_counter(), self._kept(chapter)
             if chapter in unavailable:
                 return chapter, 0, f"{chapter} cannot run: {unavailable[chapter]}"
+            parameters = self.plan.get(chapter, {})
+            is_large = chapter in _WHOLE_ARRAY_CHAPTERS and _series_in(parameters)
             try:
-                notebook = execute(chapter, self.plan.get(chapter, {}), environment)
+                with memory if is_large else nullcontext():
+                    notebook = execute(chapter, parameters, environment)
             except ChapterError as error:
                 return chapter, time.perf_counter() - start, str(error)
             self._forget(chapter)

@@ -39,7 +39,8 @@ class Chapter:
         self._rows: dict[str, dict[str, Any]] = {}
         self._data: dict[str, bool] = {}
         self._stored_data: list[str] = []
-        self._cohorts: list[Cohort] = []
+        # Names alone, since a cohort of whole arrays should be freed once it has been used.
+        self._cohort_names: list[str] = []
         self._figures = 0
         self._answer = ""
         use_theme()
@@ -55,7 +56,7 @@ class Chapter:
             f"{role[0].upper()}{role[1:]}: {found!r}" if role else repr(found),
             simulated=found.simulated,
         )
-        self._cohorts.append(found)
+        self._cohort_names.append(found.name)
         return found
 
     def read_if_given(self, cohort: Any, **options: Any) -> list[Cohort]:
@@ -191,7 +192,7 @@ class Chapter:
     def _source(self, data: Data, simulated: bool | None) -> tuple[str, bool]:
         """Name the data of a result, and tell whether they are simulated unless that is given."""
         if data is None:
-            names = [cohort.name for cohort in self._cohorts] or list(self._data)
+            names = self._cohort_names or list(self._data)
             made_up = self._simulated
         elif isinstance(data, str):
             names, made_up = [data], self._simulated
