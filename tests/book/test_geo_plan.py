@@ -14,12 +14,12 @@ import pandas as pd
 import pytest
 
 from compendium.arrays.cells import cell_reference
-from compendium.arrays.quantiles import MANIFEST_450K
 from compendium.arrays.sex import sex_components
 from compendium.book.execute import execute
 from compendium.book.outputs import records
 from compendium.book.plans import chapters, read_plan
 from compendium.clocks.published import PUBLISHED, PublishedClock
+from compendium.cohorts.manifests import GEO_MANIFESTS
 from compendium.wheels import biolearn_file
 
 pytestmark = pytest.mark.skipif(
@@ -142,7 +142,10 @@ def write_pacemaker_series(mirror):
         mirror.put("GSE87571", f"suppl/GSE87571_matrix{part}of2.txt.gz", text)
     designs = np.resize(["I", "II", "II"], len(betas))
     manifest = pd.DataFrame({"Name": betas.index, "Infinium_Design_Type": designs})
-    write(mirror.root / MANIFEST_450K, "heading,,\n" * 7 + manifest.to_csv(index_label="IlmnID"))
+    write(
+        mirror.root / GEO_MANIFESTS["450K"],
+        "heading,,\n" * 7 + manifest.to_csv(index_label="IlmnID"),
+    )
 
     # Being e times as exposed adds four years.
     dose, titles = np.random.default_rng(1).normal(0, 0.5, 80), [f"P{n}" for n in range(80)]

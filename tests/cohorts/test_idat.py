@@ -241,7 +241,7 @@ def test_a_wrong_cut_or_absent_manifest_is_named(lab, arrays, write, tmp_path):
             r"_Grn\.idat .* m\.csv is not its manifest",
         ),
         (manifest_text(arrays.manifest)[:50_000], r"m\.csv lists no .* may be cut off"),
-        (b"sample,age\n", r"m\.csv is not Illumina's CSV manifest"),
+        (b"sample,age\n", r"m\.csv lacks the columns Name and AddressA_ID"),
     ]:
         with pytest.raises(InputError, match=message):
             read(lab, manifest=str(write(text, "m.csv")))

@@ -1,6 +1,5 @@
 """Giving every array the distribution of the training arrays, one probe design at a time."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,35 +7,20 @@ import numpy as np
 import pandas as pd
 
 from compendium.cohorts.geo import mirror
+from compendium.cohorts.manifests import GEO_MANIFESTS
 from compendium.errors import InputError, examples
+from compendium.reading.idat.manifest import manifest_file, read_designs
 from compendium.reading.probes import MIN_MEASURED, WHOLE_ARRAY, is_sex_or_snp
-
-_DESIGN = "Infinium_Design_Type"
-MANIFEST_450K = (
-    "platforms/GPL13nnn/GPL13534/suppl/GPL13534_HumanMethylation450_15017482_v.1.1.csv.gz"
-)
 
 
 def read_probe_types(manifest: str | Path) -> pd.Series:
-    """Read each probe's design, ``I`` or ``II``, from Illumina's manifest (CSV, or gzip of it).
+    """Read each probe's design, ``I`` or ``II``, from Illumina's manifest (CSV, gzip or zip).
 
-    ``450K`` gets that array's manifest from GEO.
+    ``450K`` or ``EPIC`` gets that array's manifest from GEO.
     """
-    manifest = mirror.get(MANIFEST_450K) if manifest == "450K" else Path(manifest).expanduser()
-    if not manifest.is_file():
-        raise InputError(f"There is no manifest at {manifest}.")
-    # Seven lines of heading come before the table, unless someone has taken them off.
-    for heading in 7, 0:
-        with suppress(pd.errors.EmptyDataError):
-            wanted = ("Name", _DESIGN).__contains__
-            table = pd.read_csv(manifest, skiprows=heading, usecols=wanted, dtype=str)
-            if table.shape[1] == 2:
-                # Controls follow the probes in the same file, and EPICv2 repeats some names.
-                table = table[table[_DESIGN].isin(["I", "II"])].drop_duplicates("Name")
-                return table.set_index("Name")[_DESIGN]
-    raise InputError(
-        f"{manifest.name} lacks the columns Name and {_DESIGN} of Illumina's CSV manifest."
-    )
+    if manifest in ("450K", "EPIC"):
+        manifest = mirror.get(GEO_MANIFESTS[str(manifest)])
+    return read_designs(manifest_file(Path(manifest).expanduser()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from compendium.reading.idat.platforms import platform_of
 from compendium.reading.probe_ids import site_name
 
 _COLUMNS = ("Name", "AddressA_ID", "AddressB_ID", "Color_Channel")
-_MOST_HEADING_LINES = 100
+_MOST_HEADING_LINES, _MOST_COLUMNS = 100, 100
 # The controls that noob and detection P need. 27K has names of its own.
 _CONTROLS = {
     "NEGATIVE": "negative",
@@ -101,32 +101,46 @@ def read_manifest(file: Entry) -> Manifest:
     return Manifest(file.file_name, probes, pd.Series(controls))
 
 
+def read_designs(file: Entry) -> pd.Series:
+    """Read only each probe's design, ``I`` or ``II``. Of EPICv2's replicates, the first counts."""
+    columns = ("Name", "Infinium_Design_Type")
+    with file.open() as stream, TextIOWrapper(stream, "latin-1") as lines:
+        table = pd.DataFrame(_table_rows(lines, columns, file.name), columns=columns)
+    designs = table.drop_duplicates("Name").set_index("Name")[columns[1]]
+    return designs[designs.isin(["I", "II"])]
+
+
 def _cells(line: str, count: int) -> list[str]:
     # The wanted cells come before any free text, so its commas and stray quotes do not matter.
     return line.replace('"', "").rstrip().split(",", count)[:count]
 
 
-def _probe_rows(lines: Iterator[str], name: str) -> Iterator[tuple[str, int, int, str]]:
-    headings = (_cells(line, 100) for line in islice(lines, _MOST_HEADING_LINES))
-    header = next((cells for cells in headings if set(_COLUMNS) <= set(cells)), None)
+def _table_rows(lines: Iterator[str], columns: tuple[str, ...], name: str) -> Iterator[list[str]]:
+    """Yield some columns of the table of probes, and stop where the controls begin."""
+    headings = (_cells(line, _MOST_COLUMNS) for line in islice(lines, _MOST_HEADING_LINES))
+    header = next((cells for cells in headings if set(columns) <= set(cells)), None)
     if header is None:
         raise InputError(
-            f"{name} is not Illumina's CSV manifest, which has the columns {', '.join(_COLUMNS)}."
+            f"{name} lacks the columns {' and '.join(columns)} of Illumina's CSV manifest."
         )
-    places = [header.index(column) for column in _COLUMNS]
+    places = [header.index(column) for column in columns]
+    count = max(places) + 1
     for line in lines:
-        cells = _cells(line, max(places) + 1)
+        cells = _cells(line, count)
         if cells[0].startswith("[Controls]"):
             return
-        if len(cells) <= max(places):
-            continue
-        probe, a, b, colour = (cells[place] for place in places)
+        if len(cells) == count:
+            yield [cells[place] for place in places]
+
+
+def _probe_rows(lines: Iterator[str], name: str) -> Iterator[tuple[str, int, int, str]]:
+    for probe, a, b, colour in _table_rows(lines, _COLUMNS, name):
         if not (probe and a.isdecimal()):
             continue
-        if b.isdecimal() and colour in ("Grn", "Red"):
-            yield site_name(probe), int(a), int(b), colour
-        elif not b.isdecimal():
+        if not b.isdecimal():
             yield site_name(probe), int(a), 0, "II"
+        elif colour in ("Grn", "Red"):
+            yield site_name(probe), int(a), int(b), colour
 
 
 def _control_rows(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
