@@ -23,3 +23,9 @@ def test_says_what_a_panel_cannot_give(blood):
     filled = with_covariates(blood)
     assert filled.samples[["sex", *CELLS]].isna().all(axis=None)
     assert "8,085 samples have no sex" in filled.notes[-2] and "no cell" in filled.notes[-1]
+
+
+def test_sex_from_signals_fills_only_what_the_sheet_lacks():
+    samples = pd.DataFrame({"sex": ["male", None], "signal_sex": ["female", "female"]})
+    cohort = Cohort(pd.DataFrame({"cg1": [0.1, 0.2]}), samples, "scans")
+    assert list(with_covariates(cohort).samples["sex"]) == ["male", "female"]

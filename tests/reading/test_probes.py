@@ -7,7 +7,14 @@ from compendium.reading.probes import is_sex_or_snp, is_usable, is_whole_array
 
 @pytest.mark.parametrize(
     "probe",
-    ["cg02696431", "cg02696431_TC21", "ch.X.1002740R", "rs10796216", "nv-GRCh38-chr1-1-1-A-C_BC11"],
+    [
+        "cg02696431",
+        "cg00010193",
+        "cg02696431_TC21",
+        "ch.X.1002740R",
+        "rs10796216",
+        "nv-GRCh38-chr1-1-1-A-C_BC11",
+    ],
 )
 def test_probes_that_follow_sex_or_genotype_are_marked(probe):
     assert list(is_sex_or_snp([probe, "cg16867657", "ELOVL2_CpG5", 7])) == [True] + [False] * 3

@@ -1,11 +1,15 @@
 """Filling in a sheet's sex and cell fractions from the arrays, where they allow it."""
 
+from contextlib import suppress
 from dataclasses import replace
+
+import pandas as pd
 
 from compendium.arrays.cells import CELL_TYPES, cell_fractions
 from compendium.arrays.sex import sex_from_betas
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import InputError
+from compendium.reading.notes import Kind, Note
 
 
 def with_covariates(cohort: Cohort) -> Cohort:
@@ -17,20 +21,29 @@ def with_covariates(cohort: Cohort) -> Cohort:
     samples = cohort.samples.reindex(columns=cohort.samples.columns.union(CELL_TYPES, sort=False))
     notes = list(cohort.notes)
     if (unknown := samples["sex"].isna()).any():
-        try:
-            called = sex_from_betas(cohort.betas)["sex"]
-        except InputError:
-            notes.append(f"{unknown.sum():,} samples have no sex, and the CpGs cannot tell it.")
-        else:
+        called = _called_sex(cohort).where(unknown)
+        if called.count():
             samples["sex"] = called.where(unknown, samples["sex"])
-            notes.append(
-                f"Told the sex of {called[unknown].count():,} samples from X and Y probes."
-            )
+            text = f"Told the sex of {called.count():,} samples from X and Y probes."
+            notes.append(Note(Kind.CHANGED, text))
+        else:
+            text = f"{unknown.sum():,} samples have no sex, and the CpGs cannot tell it."
+            notes.append(Note(Kind.UNKNOWN, text))
     if samples[list(CELL_TYPES)].isna().all(axis=None):
         try:
             samples[list(CELL_TYPES)] = cell_fractions(cohort.betas)
         except InputError:
-            notes.append("The sheet has no cell fractions, and the CpGs cannot tell them.")
+            text = "The sheet has no cell fractions, and the CpGs cannot tell them."
+            notes.append(Note(Kind.UNKNOWN, text))
         else:
-            notes.append("Estimated cell fractions from the array.")
+            notes.append(Note(Kind.CHANGED, "Estimated cell fractions from the array."))
     return replace(cohort, samples=samples, notes=tuple(notes))
+
+
+def _called_sex(cohort: Cohort) -> pd.Series:
+    """Take sex from the signals, for a cohort from IDAT files, and otherwise from the betas."""
+    called = cohort.samples.reindex(columns=["signal_sex"])["signal_sex"].astype(object)
+    if called.isna().any():
+        with suppress(InputError):
+            called = called.where(called.notna(), sex_from_betas(cohort.betas)["sex"])
+    return called

@@ -29,23 +29,28 @@ def is_whole_array(n_probes: int, array: str = "450K") -> bool:
 
 @cache
 def sex_chromosomes() -> pd.Series:
-    """The chromosome, X or Y, of each sex-chromosome probe of 27K, 450K, EPIC and EPICv2."""
+    """The chromosome, X or Y, of each sex-chromosome probe of 450K, EPIC and EPICv2."""
     return pd.read_csv(DATA / "probes" / "sex_chromosomes.csv", index_col="probe")["chromosome"]
 
 
 @cache
 def _sex_probes() -> frozenset[str]:
-    return frozenset(sex_chromosomes().index)
+    # The probes that only 27K has are of unknown chromosome, so any may be on X or Y.
+    return frozenset([*sex_chromosomes().index, *_listed("only_27k.txt")])
 
 
 @cache
 def genotype_probes() -> tuple[str, ...]:
     """The 65 probes of 450K that read a common SNP. EPIC and EPICv2 have most of them."""
-    return tuple((DATA / "probes" / "genotypes.txt").read_text("utf-8").split())
+    return tuple(_listed("genotypes.txt"))
+
+
+def _listed(name: str) -> list[str]:
+    return (DATA / "probes" / name).read_text("utf-8").split()
 
 
 def is_sex_or_snp(sites: Iterable[str]) -> np.ndarray:
-    """Mark the probes that follow sex or genotype. EPICv2's suffixes make no difference."""
+    """Mark the probes that may follow sex or genotype. EPICv2's suffixes make no difference."""
     on_x_or_y = _sex_probes()
     names = (site_name(str(site)) for site in sites)
     return np.array(
