@@ -33,8 +33,8 @@ class ArraySignals:
         ``II``, or ``Grn`` or ``Red`` for design I in that colour.
     detection_p : Series
         The chance that background alone gives so bright a probe.
-    out_of_band : dict of ndarray
-        The signals that measure the ``green`` and the ``red`` background.
+    in_band, out_of_band : dict of ndarray
+        For ``green`` and ``red``, the probes' own raw signals, and those that measure background.
     model : DataFrame
         For each colour, noob's ``mu``, ``sigma`` and ``alpha``, and the ``dye_factor``.
     truth : Series or None
@@ -46,6 +46,7 @@ class ArraySignals:
     corrected: pd.DataFrame
     design: pd.Series
     detection_p: pd.Series
+    in_band: dict[str, np.ndarray]
     out_of_band: dict[str, np.ndarray]
     model: pd.DataFrame
     truth: pd.Series | None = None
@@ -93,6 +94,7 @@ def _describe(name: str, layout: Layout, scans: Scans) -> ArraySignals:
         corrected=pd.DataFrame(noob.apply(layout, raw)._asdict(), layout.probes).iloc[kept],
         design=pd.Series(design, layout.probes, name="design").iloc[kept],
         detection_p=pd.Series(Detection(layout, scans, raw).p_values(), layout.probes).iloc[kept],
+        in_band={colour: layout.in_band(raw, colour) for colour in model.index},
         out_of_band={colour: layout.out_of_band(scans, colour) for colour in model.index},
         model=model.assign(dye_factor=[1, noob.dye_factor]),
     )
