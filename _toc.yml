@@ -18,6 +18,7 @@ parts:
       - file: notebooks/lbc_survival
   - caption: The pacemaker
     chapters:
+      - file: notebooks/signals_to_betas
       - file: notebooks/epm_simulation
       - file: notebooks/epm_universal
       - file: notebooks/pbb_moderators
@@ -41,6 +42,7 @@ parts:
     chapters:
       - file: docs/commands
       - file: docs/inputs
+      - file: docs/idat
       - file: docs/geo
       - file: docs/clocks
       - file: docs/published_clocks

@@ -1,0 +1,2 @@
+from .scanned import ArraySignals as ArraySignals
+from .scanned import read_signals as read_signals
