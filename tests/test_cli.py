@@ -105,7 +105,7 @@ def test_a_file_without_the_cpgs_gives_no_output(command, trained):
     code, _, said = command("predict", "other.csv", *trained, "--out", "ages.csv")
     assert (code, Path("ages.csv").exists()) == (1, False)
     assert "cg00000029" in said
-    assert "expects ids such as cg9" in said
+    assert "it lacks cg9" in said
 
 
 @pytest.mark.parametrize(

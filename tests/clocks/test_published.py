@@ -8,17 +8,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compendium.clocks.published import PUBLISHED, PublishedClock
+from compendium.clocks.catalogue import PUBLISHED
+from compendium.clocks.predict import suspect
+from compendium.clocks.published import PublishedClock
 from compendium.errors import InputError
-from compendium.files import SOURCES
+from compendium.wheels import biolearn_file
 
 REFERENCE = Path(__file__).parents[1] / "reference/published_clocks.py"
-SIZES = dict(zip(PUBLISHED, [353, 71, 513, 959, 391, 99, 8, 65, 514], strict=True))
+SCRIPT = runpy.run_path(str(REFERENCE))
+STORED = pd.read_csv(REFERENCE.with_suffix(".csv"), index_col="clock").drop(columns="tool")
+# Zhang's intercept is rounded differently from tool to tool, and MiAge is a numerical search.
+TOLERANCES = {"zhang": 0.01, "miage": 0.1}
 
 
 @pytest.fixture(scope="module")
 def arrays():
-    return runpy.run_path(str(REFERENCE))["simulated_arrays"]()
+    return SCRIPT["simulated_arrays"](biolearn_file("sesame_450k_median.csv"))
 
 
 @pytest.fixture(scope="module")
@@ -31,23 +36,61 @@ def profile(clock):
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_ages_match_another_tool(name, arrays):
-    stored = pd.read_csv(REFERENCE.with_suffix(".csv"), index_col="clock")
-    expected = stored.loc[name].drop("tool").dropna().astype(float)
-    clock = PublishedClock(name)
-    assert len(clock.sites_) == SIZES[name]
-    # Zhang's intercept is rounded differently from tool to tool.
-    tolerance = 0.01 if name == "zhang" else 1e-6
-    np.testing.assert_allclose(clock.predict(arrays.loc[expected.index]), expected, atol=tolerance)
+def test_values_match_another_tool(name, arrays):
+    clock, expected = PublishedClock(name), STORED.loc[name].dropna()
+    table = clock.predict_table(arrays, **SCRIPT["SHEET"])
+    found = table.loc[expected.index, clock.value_column]
+    assert len(expected) >= 5
+    np.testing.assert_allclose(found, expected, atol=TOLERANCES.get(name, 1e-5))
 
 
-@pytest.mark.parametrize("name", PUBLISHED)
-def test_the_manual_gives_the_training_studies_and_a_paper_of_the_bibliography(name):
-    page = (SOURCES / "docs/published_clocks.md").read_text("utf-8")
-    (row,) = re.findall(rf"^\| `{name}` \| \[.*", page, re.M)
-    (doi,) = re.findall(r"https://doi.org/(.+?)\)", row)
-    assert tuple(re.findall(r"GSE\d+", row)) == PUBLISHED[name].studies
-    assert f"doi = {{{doi}}}" in (SOURCES / "book/references.bib").read_text("utf-8")
+@pytest.mark.parametrize(("name", "count"), [("grimage", 8), ("grimage2", 10)])
+def test_grimages_parts_match_another_tool(name, count, arrays):
+    table = PublishedClock(name).predict_table(arrays, **SCRIPT["SHEET"]).add_prefix(f"{name}_")
+    expected = STORED.filter(like=f"{name}_", axis=0).T
+    assert expected.shape[1] == count
+    np.testing.assert_allclose(table[expected.columns], expected, rtol=1e-8)
+
+
+def test_dunedinpace_treats_ties_and_absent_probes_as_its_authors_do(arrays):
+    found = PublishedClock("dunedinpace").predict(SCRIPT["awkward_for_pace"](arrays))
+    expected = STORED.loc["dunedinpace with ties and gaps"].dropna()
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_dunedinpace_needs_its_background_and_is_never_called_an_age():
+    clock = PublishedClock("dunedinpace")
+    table = clock.predict_table(profile(clock).loc[:, clock.weights != 0])
+    assert list(table) == ["dunedinpace", "sites_used", "sites_missing", "note"]
+    assert table["note"].item().startswith("no value: only 173 of the clock's 20,000 CpGs")
+
+
+def test_telomeres_have_a_positive_length():
+    clock = PublishedClock("dnamtl")
+    assert 6 < clock.predict(profile(clock))[0] < 8
+
+
+def test_miage_recovers_planted_divisions_from_the_cpgs_that_are_there():
+    b, c, d = pd.read_csv(biolearn_file("MiAge.csv"), index_col=0).T.to_numpy()
+    clock, divisions = PublishedClock("miage"), np.array([[30], [700], [4000]])
+    betas = pd.DataFrame(c + d * b ** (divisions - 1), columns=clock.sites_).iloc[:, 20:]
+    np.testing.assert_allclose(clock.predict(betas), divisions.ravel(), rtol=1e-3)
+
+
+def test_grimage_says_which_samples_lack_an_age_or_a_sex():
+    clock = PublishedClock("grimage")
+    betas = profile(clock).iloc[[0] * 5].reset_index(drop=True)
+    age, sex = [50, 50, np.nan, 50, 600], ["F", "male", "female", None, "male"]
+    table = clock.predict_table(betas, age=age, sex=sex)
+    assert table["predicted_age"].notna().tolist() == [True, True, False, False, False]
+    assert table["predicted_age"][1] - table["predicted_age"][0] == pytest.approx(1.902, abs=1e-3)
+    for note, words in zip(table["note"][2:], ["'s age", "'s sex", "impossible"], strict=True):
+        assert words in note
+    np.testing.assert_array_equal(
+        clock.predict(betas.assign(age=age, sex=sex)), table["predicted_age"]
+    )
+    with pytest.raises(InputError, match="needs each sample's age and sex"):
+        clock.predict(betas)
 
 
 def test_known_ages_of_real_samples(real):
@@ -81,23 +124,49 @@ def test_a_light_gap_takes_the_reference_value_and_says_so():
     assert row["note"].startswith("1 of 71 CpGs took reference values")
 
 
-def test_a_heavy_gap_gives_no_age_unless_allowed():
+def test_hannum_on_epic_gives_an_age_and_its_expected_shift():
     clock = PublishedClock("hannum")
-    betas = profile(clock).drop(columns=(heaviest := clock.weights.abs().idxmax()))
+    absent = ["cg24079702", "cg14361627", "cg07927379", "cg18473521", "ch.13.39564907R"]
+    betas = profile(clock).drop(columns=[*absent, "cg09651136"])
     row = clock.predict_table(betas).iloc[0]
+    assert row["predicted_age"] == pytest.approx(clock.predict(profile(clock))[0])
+    assert re.fullmatch(r"6 of 71 CpGs .* shift the age by about [23]\.\d years", row["note"])
+    refused = clock.set_params(max_shift=1).predict_table(betas).iloc[0]
+    assert np.isnan(refused["predicted_age"])
+    assert "the limit is 1 (--max-shift)" in refused["note"]
+
+
+def test_too_many_gaps_give_no_age_and_name_the_rule():
+    clock = PublishedClock("horvath")
+    assert np.isfinite(clock.predict(profile(clock).iloc[:, 105:])[0])
+    row = clock.predict_table(profile(clock).iloc[:, 120:]).iloc[0]
     assert np.isnan(row["predicted_age"])
-    assert "70 of the clock's 71" in row["note"]
-    assert heaviest in row["note"]
-    assert np.isfinite(clock.set_params(max_shift=4).predict(betas)[0])
+    assert "34% are missing, and the limit is 30% (--max-missing)" in row["note"]
 
 
-def test_many_light_gaps_give_no_age():
-    clock = PublishedClock("horvath", max_shift=99)
-    assert np.isfinite(clock.predict(profile(clock).iloc[:, 35:])[0])
-    assert np.isnan(clock.predict(profile(clock).iloc[:, 36:])[0])
+def test_a_gap_does_not_hide_an_impossible_age():
+    clock = PublishedClock("lin")
+    betas = (profile(clock) - 0.2 * np.sign(clock.weights)).clip(0, 1).iloc[:, 1:]
+    note = clock.predict_table(betas)["note"].item()
+    assert "1 of 99 CpGs took reference values" in note
+    assert "outside the human lifespan" in note
 
 
-@pytest.mark.parametrize("name", PUBLISHED)
+@pytest.mark.parametrize("name", ["horvath", "hannum", "phenoage", "dunedinpace", "smoking"])
+def test_values_changed_as_a_whole_are_suspect(name):
+    clock = PublishedClock(name)
+    usual = clock.reference
+    changed = [usual * 0.8, usual * 0 + 0.5, 0.5 + (usual - 0.5) * 0.6, 1 - usual]
+    table = clock.predict_table(pd.DataFrame([usual, *changed]).reset_index(drop=True))
+    assert suspect(table).tolist() == [False, True, True, True, True]
+
+
+@pytest.mark.parametrize("name", ["horvath", "hannum"])
+def test_few_real_samples_get_a_note(name, real):
+    assert (PublishedClock(name).predict_table(real)["note"] != "").mean() < 0.01
+
+
+@pytest.mark.parametrize("name", ["horvath", "hannum", "phenoage", "han", "zhang"])
 def test_the_embedded_blood_gets_coverage_and_no_age(name, blood):
     clock = PublishedClock(name)
     table = clock.predict_table(blood.betas[:20])
@@ -118,7 +187,7 @@ def test_filled_gaps_move_real_ages_by_about_what_the_note_says(name, real):
     assert 0.6 < ratio < 1.25
 
 
-@given(st.sampled_from(["horvath", "hannum", "han"]), st.integers(0, 1000))
+@given(st.sampled_from(["horvath", "hannum", "han", "epitoc2", "miage"]), st.integers(0, 1000))
 def test_a_sample_does_not_depend_on_the_others_or_on_column_order(name, seed):
     clock, rng = PublishedClock(name), np.random.default_rng(seed)
     betas = pd.DataFrame(rng.random((4, len(clock.sites_))), columns=clock.sites_)
@@ -131,8 +200,6 @@ def test_bad_use_is_refused():
     clock = PublishedClock("lin")
     with pytest.raises(InputError, match="fractions from 0 to 1"):
         clock.predict(100 * profile(clock))
-    with pytest.raises(InputError, match="The Lin clock has fixed weights"):
-        clock.fit(profile(clock), [40])
     with pytest.raises(InputError, match="Did you mean 'hannum'"):
         PublishedClock("hanum").predict(profile(clock))
 

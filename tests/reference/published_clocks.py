@@ -1,13 +1,17 @@
-"""Store what other tools give for the nine published clocks, on simulated whole arrays.
+"""Store what other tools give for the published clocks, on simulated whole arrays.
 
-Run in an environment of its own, with torch, biolearn, omniage and pyaging:
+Run in an environment of its own, with torch, biolearn, omniage and pyaging, beside an R that has
+preprocessCore:
 
     python tests/reference/published_clocks.py
 
-pyaging's wheel has no weights, so its Han model is given ours: that checks the intercept's use
-and the age scale, but not the weights.
+biolearn is the reference, but for the clocks in `OMNIAGE_NAMES`, where it rounds an intercept,
+flips one's sign or adds a step that the authors do not have. pyaging's wheel has no weights, so its
+Han model is given ours: that checks the intercept's use and the age scale, but not the weights.
 """
 
+import subprocess
+import tempfile
 from importlib.metadata import distribution, version
 from pathlib import Path
 
@@ -22,36 +26,84 @@ BIOLEARN_NAMES = {
     "skin-blood": "Horvathv2",
     "lin": "Lin",
     "vidal-bralo": "VidalBralo",
+    "weidner": "Weidner",
+    "cortical": "DNAmClockCortical",
+    "stoch": "StocH",
+    "stocp": "StocP",
+    "stocz": "StocZ",
+    "causage": "YingCausAge",
+    "damage": "YingDamAge",
+    "adaptage": "YingAdaptAge",
+    "zhang-mortality": "Zhang_10",
+    "dunedinpoam": "DunedinPoAm38",
+    "bohlin": "Bohlin",
+    "mayne": "Mayne",
+    "lee-control": "LeeControl",
+    "lee-robust": "LeeRobust",
+    "lee-refined": "LeeRefinedRobust",
+    "epitoc": "EpiTOC1",
+    "epitoc2": "EpiTOC2",
+    "miage": "MiAge",
+    "smoking": "SmokingMcCartney",
+    "alcohol": "AlcoholMcCartney",
 }
-# A CpG of small weight in each clock that fills gaps as biolearn does.
+GRIMAGE_NAMES = {"grimage": "GrimAgeV1", "grimage2": "GrimAgeV2"}
+OMNIAGE_NAMES = {
+    "zhang": "ZhangClock",
+    "pedbe": "PedBE",
+    "dnamtl": "DNAmTL",
+    "knight": "KnightGA",
+    "bmi": "McCartneyBMI",
+    "body-fat": "McCartneyBodyFat",
+    "cholesterol": "McCartneyTotalCholesterol",
+    "hdl": "McCartneyHDL",
+    "ldl": "McCartneyLDL",
+    "education": "McCartneyEducation",
+}
+# A CpG of small weight in each of the first clocks, which fill gaps as biolearn does.
 GAPS = ["cg00374717", "cg22512670", "cg05228408"]
+SHEET = pd.DataFrame(
+    {"age": [25, 40, 55.5, 70, 85, 60], "sex": ["female", "male"] * 3}, list("ABCDEF")
+)
 
 
-def simulated_arrays():
-    """Six noisy copies of a median 450K profile; the last lacks `GAPS`."""
-    path = distribution("biolearn").locate_file("biolearn/data/sesame_450k_median.csv")
-    median = pd.read_csv(path, index_col=0)["median"]
+def simulated_arrays(medians):
+    """Six noisy copies of the median 450K profile in this file; the last lacks `GAPS`."""
+    median = pd.read_csv(medians, index_col=0)["median"]
     # The legacy generator is the one whose stream NumPy promises never to change.
     noise = np.random.RandomState(0).uniform(-0.25, 0.25, (6, len(median)))
-    betas = pd.DataFrame((median.to_numpy() + noise).clip(0, 1), list("ABCDEF"), median.index)
+    betas = pd.DataFrame((median.to_numpy() + noise).clip(0, 1), SHEET.index, median.index)
     betas.loc["F", GAPS] = np.nan
     return betas
+
+
+def awkward_for_pace(betas):
+    """Values rounded into many ties, on an array that lacks every seventh probe."""
+    return betas.drop("F").iloc[:, np.arange(betas.shape[1]) % 7 > 0].round(2)
+
+
+def biolearn_file(name):
+    return distribution("biolearn").locate_file(f"biolearn/data/{name}")
 
 
 def from_biolearn(betas, name):
     from biolearn.data_library import GeoData
     from biolearn.model_gallery import ModelGallery
 
-    model = ModelGallery().get(BIOLEARN_NAMES[name])
-    # biolearn fills from the other samples first, so each sample goes in alone.
-    alone = (GeoData(pd.DataFrame(), betas.loc[[sample]].T.dropna()) for sample in betas.index)
-    return pd.concat([model.predict(data)["Predicted"] for data in alone])
+    model = ModelGallery().get(name)
+    sheet = SHEET.assign(sex=SHEET["sex"].map({"female": 0, "male": 1}))
+    needed = betas[model.methylation_sites()]
+    # biolearn fills from the other samples first, so the one with gaps goes in alone.
+    groups = [list("ABCDE"), ["F"]]
+    data = (GeoData(sheet.loc[group], needed.loc[group].T.dropna()) for group in groups)
+    return pd.concat(map(model.predict, data))
 
 
-def zhang_from_omniage(betas):
-    from omniage.models.linear_clocks import ZhangClock
+def from_omniage(betas, name):
+    import omniage
 
-    return ZhangClock().predict(betas.drop("F").T).squeeze()
+    complete = betas.drop("F")
+    return pd.Series(np.ravel(getattr(omniage, name)().predict(complete.T)), complete.index)
 
 
 def han_from_pyaging(betas):
@@ -68,12 +120,38 @@ def han_from_pyaging(betas):
     return pd.Series(model(torch.tensor(complete.to_numpy())).detach()[:, 0], complete.index)
 
 
+def pace_from_r(betas):
+    means, weights = map(biolearn_file, ["DunedinPACE_Gold_Means.csv", "DunedinPACE.csv"])
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "betas.csv")
+        betas.filter(pd.read_csv(means, index_col=0).index).T.to_csv(path)
+        script = Path(__file__).with_name("dunedinpace.R")
+        printed = subprocess.check_output(["Rscript", script, path, means, weights], text=True)
+    tool, *values = printed.splitlines()
+    return tool, pd.Series(map(float, values), betas.index)
+
+
+def all_results(arrays):
+    def tool(package):
+        return f"{package} {version(package)}"
+
+    for name, theirs in BIOLEARN_NAMES.items():
+        yield name, tool("biolearn"), from_biolearn(arrays, theirs)["Predicted"]
+    for name, theirs in GRIMAGE_NAMES.items():
+        table = from_biolearn(arrays, theirs)
+        yield name, tool("biolearn"), table.pop("DNAmGrimAge")
+        for part, values in table.filter(like="DNAm").items():
+            yield f"{name}_{part.removeprefix('DNAm').lower()}", tool("biolearn"), values
+    for name, theirs in OMNIAGE_NAMES.items():
+        yield name, tool("omniage"), from_omniage(arrays, theirs)
+    yield "han", tool("pyaging"), han_from_pyaging(arrays)
+    yield "dunedinpace", *pace_from_r(arrays.drop("F"))
+    yield "dunedinpace with ties and gaps", *pace_from_r(awkward_for_pace(arrays))
+
+
 if __name__ == "__main__":
-    arrays = simulated_arrays()
-    ages = {(name, "biolearn"): from_biolearn(arrays, name) for name in BIOLEARN_NAMES}
-    ages["zhang", "omniage"] = zhang_from_omniage(arrays)
-    ages["han", "pyaging"] = han_from_pyaging(arrays)
-    table = pd.DataFrame({(name, f"{tool} {version(tool)}"): a for (name, tool), a in ages.items()})
+    results = all_results(simulated_arrays(biolearn_file("sesame_450k_median.csv")))
+    table = pd.DataFrame({(name, tool): values for name, tool, values in results})
     table.T.rename_axis(["clock", "tool"]).to_csv(
-        Path(__file__).with_suffix(".csv"), float_format="%.8f"
+        Path(__file__).with_suffix(".csv"), float_format="%.10g"
     )

@@ -2,12 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from compendium.cli.shared import Sheet, Where, app, read, tell, with_reader_options
-from compendium.errors import examples
+from compendium.errors import InputError
+from compendium.receipts import check_replaceable, replacing_with_receipt
+
+if TYPE_CHECKING:
+    from compendium.clocks.several import Predictions
+    from compendium.models.base import Clock
+
+_NOT_CSV = {".xlsx", ".xls", ".tsv", ".parquet", ".json", ".html", ".gz", ".bz2", ".xz", ".zip"}
 
 
 @app.command()
@@ -19,38 +26,115 @@ def predict(
     ],
     samples: Sheet = None,
     clock: Annotated[
-        str,
-        typer.Option(metavar="NAME|FILE", help="blood, wkde, a published clock or a saved one."),
-    ] = "blood",
+        list[str] | None,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="One clock, several between commas, or all. By default, blood. "
+            "`compendium clocks` lists the names.",
+        ),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the CSV here, not to stdout.")
+    ] = None,
+    level: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="How much the interval should hold; by default, 0.9."),
+    ] = None,
+    older_than: Annotated[
+        list[float] | None,
+        typer.Option(metavar="YEARS", help="Add the probability of being at least this old."),
+    ] = None,
+    max_missing: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            max=1,
+            metavar="SHARE",
+            help="How much of a published clock's CpGs may be missing; by default, 0.3.",
+        ),
+    ] = None,
+    max_shift: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            metavar="YEARS",
+            help="How far gaps may be expected to move a published age; by default, 10.",
+        ),
     ] = None,
     where: Where = None,
     **reading: Any,
 ) -> None:
-    """Give each sample's epigenetic age, as CSV."""
-    from compendium.clocks import predict as ages
-    from compendium.clocks.load import load_clock
-    from compendium.files import replacing
+    """Give each sample's epigenetic age, by one clock or several, as CSV."""
+    from compendium.clocks.load import load_clocks
+    from compendium.clocks.several import check_interval, needs, predict_clocks
     from compendium.spreadsheet import to_csv
 
     if out == Path("-"):
         out = None
     if out:
-        ages.check_table_target(out)
-    model = load_clock(clock)
-    whole = ages.needs_whole_array(model)
-    found = read(cohort, samples, where, sites=model.sites_, whole_array_stats=whole, **reading)
-    table = ages.predict_cohort(model, found)
-    ages.check_any_age(table, model, found)
-    if seen := ages.trained_on(model, found):
-        tell(f"The clock was trained on a study called {examples(seen)}, which flatters it there.")
-    noted, ageless = (table["note"] != "").sum(), table["predicted_age"].isna().sum()
-    if noted:
-        tell(f"{noted:,} of {len(table):,} samples have a note; {ageless:,} have no age.")
+        _check_target(out, [*cohort, *filter(None, [samples])])
+    clocks = load_clocks(clock or "blood")
+    _set_limits(clocks, max_missing=max_missing, max_shift=max_shift)
+    check_interval(clocks, level, older_than or None)
+    people = read(cohort, samples, where, **needs(clocks), **reading)
+    found = predict_clocks(clocks, people, level=level, older_than=older_than or None)
+    _check_any_result(found)
+    table = found.wide() if len(clocks) > 1 else next(iter(found.tables.values()))
+
+    tell(*_summary(found))
+    if older_than:
+        tell("The probability is for research. It is not validated for decisions about a person.")
+    if noted := (table["note"] != "").sum():
+        empty = found.values.isna().all(axis=1).sum()
+        tell(f"{noted:,} of {len(table):,} samples have a note; {empty:,} have no result.")
     if out is None:
         sys.stdout.buffer.write(to_csv(table).encode())
         return
-    with replacing(out) as scratch:
+    with replacing_with_receipt(out, "predict") as scratch:
         scratch.write_bytes(to_csv(table).encode())
     tell(f"Wrote {out}")
+
+
+def _check_target(path: Path, inputs: list[str]) -> None:
+    if path.suffix.lower() in _NOT_CSV:
+        raise InputError(f"The table is plain CSV, so {path.name} would not open. End it in .csv.")
+    check_replaceable(path, "predict", inputs)
+
+
+def _set_limits(clocks: dict[str, "Clock"], **limits: float | None) -> None:
+    """Give the limits on gaps to the published clocks, also inside a calibrated one."""
+    for name, value in limits.items():
+        if value is None:
+            continue
+        inner = [getattr(clock, "clock", clock) for clock in clocks.values()]
+        published = [clock for clock in inner if name in clock.get_params()]
+        if not published:
+            flag = "--" + name.replace("_", "-")
+            raise InputError(f"{flag} is for published clocks, and none was chosen.")
+        for clock in published:
+            clock.set_params(**{name: value})
+
+
+def _check_any_result(found: "Predictions") -> None:
+    if found.tables:
+        return
+    reasons = "".join(f"\n  {name}: {reason}." for name, reason in found.skipped.items())
+    raise InputError(f"No sample of {found.cohort.name} gets a result.{reasons}")
+
+
+def _summary(found: "Predictions") -> list[str]:
+    from compendium.clocks.about import describe_clock
+
+    used = []
+    for name in found.tables:
+        about = describe_clock(found.clocks[name], name)
+        source = f"{about.citation.short}, " if about.citation else ""
+        used.append(f"{name} ({source}{about.unit})")
+    return [
+        f"{'Clocks' if len(used) > 1 else 'Clock'}: {', '.join(used)}",
+        *(f"Skipped {name}: {reason}." for name, reason in found.skipped.items()),
+        *(
+            caution.text if caution.clock else f"Warning: {caution.text}"
+            for caution in found.cautions
+        ),
+    ]

@@ -1,64 +1,86 @@
-"""A cohort's ages as the table that users take away."""
+"""One clock's results for a cohort, as the table that users take away."""
 
-import re
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from compendium.clocks import scope
+from compendium.clocks.about import About, describe_clock
 from compendium.cohorts.cohort import Cohort
-from compendium.errors import InputError, examples
+from compendium.errors import InputError
 from compendium.models.base import Clock
+from compendium.models.remarks import Concern, has_concern, with_remark
 
-_LAST = ["sites_used", "sites_missing", "note"]
-_AGE_MARGIN = 0.05
-_NOT_CSV = {".xlsx", ".xls", ".tsv", ".parquet", ".json", ".html", ".gz", ".bz2", ".xz", ".zip"}
-
-
-def needs_whole_array(clock: Clock) -> bool:
-    """Whether the clock scales each sample by all of its probes."""
-    return getattr(clock, "needs_whole_array", False)
+LAST_COLUMNS = ["sites_used", "sites_missing", "note"]
 
 
-def predict_cohort(clock: Clock, cohort: Cohort) -> pd.DataFrame:
-    """Return the clock's table, with ``age`` and ``delta_age`` if any age is known."""
-    extra = {"whole_array": cohort.samples} if needs_whole_array(clock) else {}
-    table = clock.predict_table(cohort.betas, **extra)
+def predict_cohort(
+    clock: Clock,
+    cohort: Cohort,
+    *,
+    level: float | None = None,
+    older_than: float | Sequence[float] | None = None,
+) -> pd.DataFrame:
+    """Return the clock's table, with ``age`` and ``delta_age`` if any age is known.
+
+    The notes also say where the sheet gives an age or a tissue that the clock is not for.
+
+    Parameters
+    ----------
+    clock : Clock
+    cohort : Cohort
+    level : float, optional
+        The share of real ages that the interval should hold. By default it is 0.9.
+    older_than : float or list of float, optional
+        Add the probability of being at least this old, in a column such as ``p_older_than_18``.
+    """
+    about = describe_clock(clock)
+    asked = {"level": level, "older_than": older_than}
+    asked = {option: value for option, value in asked.items() if value is not None}
+    if asked and not clock.has_interval:
+        raise no_interval([about.name])
+    table = clock.predict_table(cohort.betas, **inputs_for(clock, cohort), **asked)
     if cohort.age.notna().any():
-        table = table.assign(age=cohort.age, delta_age=table["predicted_age"] - cohort.age)
-    if trained := clock.training_.get("age_range"):
-        margin = _AGE_MARGIN * (trained[1] - trained[0])
-        outside = (cohort.age < trained[0] - margin) | (cohort.age > trained[1] + margin)
-        note = "its stated age is outside the trained ages ({:.3g} to {:.3g})".format(*trained)
-        table.loc[outside & (table["note"] == ""), "note"] = note
-    return table[[*table.columns.drop(_LAST), *_LAST]].rename_axis("sample")
+        table["age"] = cohort.age
+        if about.is_age:
+            table["delta_age"] = table["predicted_age"] - cohort.age
+    table["note"] = _with_scope(table["note"], about, cohort.samples)
+    return table[[*table.columns.drop(LAST_COLUMNS), *LAST_COLUMNS]].rename_axis("sample")
 
 
-def trained_on(clock: Clock, cohort: Cohort) -> list[str]:
-    """List the cohort's studies that the clock has seen, even as part of a file's name."""
-    known = set(clock.training_["studies"])
-    return [study for study in cohort.studies if {study, *re.findall(r"GSE\d+", study)} & known]
+def inputs_for(clock: Clock, cohort: Cohort) -> dict[str, Any]:
+    """Give what the clock's `predict_table` needs from the sheet, as keyword arguments."""
+    if "whole array" in clock.inputs:
+        return {"whole_array": cohort.samples}
+    return {column: cohort.samples[column] for column in clock.inputs}
 
 
-def check_any_age(table: pd.DataFrame, clock: Clock, cohort: Cohort) -> None:
-    """Refuse a result in which no sample got an age, or even a state."""
-    if table.get("state", table["predicted_age"]).isna().all():
-        raise InputError(
-            f"No sample of {cohort.name} gets an age from this clock, which expects ids such as "
-            f"{examples(clock.sites_, 3)}. For {table.index[0]}, {table['note'].iloc[0]}."
-        )
+def suspect(table: pd.DataFrame) -> pd.Series:
+    """Mark the rows of a clock's table whose values do not look like one well-measured sample."""
+    return pd.Series(has_concern(table["note"], Concern.SUSPECT), table.index)
 
 
-def check_table_target(path: Path) -> None:
-    """Refuse a name that promises another format, or a file that is no earlier table of ages."""
-    if path.suffix.lower() in _NOT_CSV:
-        raise InputError(f"The table is plain CSV, so {path.name} would not open. End it in .csv.")
-    if not path.exists():
-        return
-    if path.is_file():
-        with path.open("rb") as file:
-            header = file.readline(1000).strip()
-        if not path.stat().st_size or (
-            header.startswith(b"sample,") and header.endswith(",".join(_LAST).encode())
-        ):
-            return
-    raise InputError(f"{path} exists and is not a table that predict wrote. Choose another name.")
+def no_interval(names: Sequence[str]) -> InputError:
+    """Return the error for a level or a probability asked of clocks that have no interval."""
+    return InputError(
+        f"A level or a probability needs a clock with an interval, and {', '.join(names)} gives "
+        "none. Use blood, or give a clock an interval with `compendium calibrate`."
+    )
+
+
+def _with_scope(notes: pd.Series, about: About, samples: pd.DataFrame) -> np.ndarray:
+    impossible = scope.impossible_ages(about, samples)
+    texts = np.where(impossible, "its stated age is impossible for a human", "")
+    result = with_remark(notes, Concern.OTHER, texts)
+    if about.ages:
+        text = "its stated age is outside the clock's ages ({:.3g} to {:.3g})".format(*about.ages)
+        texts = np.where(scope.other_ages(about, samples), text, "")
+        result = with_remark(result, Concern.SCOPE, texts)
+    tissues = scope.other_tissues(about, samples)
+    texts = [
+        "" if pd.isna(tissue) else f"its tissue is {tissue}, but the clock is for {about.tissue}"
+        for tissue in tissues
+    ]
+    return with_remark(result, Concern.SCOPE, texts)

@@ -1,205 +1,286 @@
-"""The nine published clocks that the WKDE paper compares itself with.
+"""Published clocks and scores, with their authors' weights."""
 
-Each is ``intercept + Σ weight × beta``, which some then map from a log scale to years.
-"""
-
-from functools import cache
-from typing import NamedTuple, NoReturn
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from compendium.errors import InputError, check_choice
-from compendium.files import DATA
-from compendium.models.base import Clock
-from compendium.wheels import biolearn_file
+from compendium.clocks.catalogue import PUBLISHED, Recipe
+from compendium.clocks.formulas import FORMULAS, Formula, formula_of
+from compendium.errors import InputError, check_choice, examples
+from compendium.models.base import RESCALED, UNLIKE, Clock, per_sample
+from compendium.models.remarks import Concern
+from compendium.reading.probes import WHOLE_ARRAY, is_whole_array
+from compendium.reading.sex_words import FEMALE, MALE, sex_of
 
-_ADULT = 20
-# Filling more than this share would shrink every age towards that of the reference.
-_MOST_FILLED = 0.1
-# A 450K array keeps more probes than this after strict quality control. Fewer are a selection.
-_WHOLE_ARRAY = 300_000
-_TYPICAL_ARRAY_SD = 0.35
+LIFESPAN = (-1, 122)
+_PLAUSIBLE_RESULTS = (-1, 110)
+_AGE_MARGIN = 0.05
+# As a share of the shift if every CpG were filled.
+_SMALL_SHIFT = 0.05
+_YEARS_FROM_REFERENCE = 25
+_ARRAY_COLUMNS = ["array_mean", "array_sd", "array_sites"]
 # Blood and brain lie within 0.25 of the reference (root mean square), and random values near 0.4.
 _FAR_FROM_REFERENCE = 0.3
-_LIFESPAN = (-1, 110)
-_ARRAY_COLUMNS = ["array_mean", "array_sd", "array_sites"]
-
-
-class Recipe(NamedTuple):
-    """What defines a published clock, beside its weights."""
-
-    title: str
-    file: str
-    intercept: float
-    log_age: bool = False
-    studies: tuple[str, ...] = ()
-    # How far a reference beta typically lies from the measured one: see docs/published_clocks.md.
-    fill_error: float = 0.11
-
-
-PUBLISHED = {
-    "horvath": Recipe("Horvath", "Horvath1.csv", 0.696, True, ("GSE40279", "GSE41169"), 0.06),
-    "hannum": Recipe("Hannum", "Hannum.csv", 0, studies=("GSE40279",)),
-    "phenoage": Recipe("PhenoAge", "PhenoAge.csv", 60.664),
-    "hrsinch-phenoage": Recipe("HRSInCH PhenoAge", "HRSInCHPhenoAge.csv", 52.833408),
-    "skin-blood": Recipe("Skin & Blood", "Horvath2.csv", -0.447119319, True),
-    "lin": Recipe("Lin", "Lin.csv", 12.2169841, studies=("GSE40279",)),
-    "vidal-bralo": Recipe("Vidal-Bralo", "VidalBralo.csv", 84.7),
-    "han": Recipe("Han", "han2020.csv", 0.711184864, True, ("GSE40279", "GSE41169", "GSE52588")),
-    "zhang": Recipe(
-        "Zhang", "Zhang2019.csv", 65.79295, studies=("GSE40279", "GSE41169", "GSE42861", "GSE72775")
-    ),
-}
+# In real blood, over a fifth of the CpGs that are nearly always methylated reach this share of
+# their reference, and over a fifth of those that hardly ever are stay within this much of it.
+_HIGH, _REACHED = 0.75, 0.85
+_LOW, _LIFTED = 0.08, 0.09
+_FEWEST_ANCHORS = 8
 
 
 class PublishedClock(Clock):
-    """A published clock, with its authors' weights. It needs no fitting.
+    """A published clock or score, with its authors' weights. It needs no fitting.
 
     Parameters
     ----------
     name : str
-        A key of `PUBLISHED`.
+        A name that ``compendium clocks`` lists.
     max_shift : float
-        A missing CpG takes a fixed reference value, as long as a sample's gaps are expected to
-        move its age by no more than this many years. Otherwise the sample gets no age.
+        A sample gets no age if its gaps are expected to move it by more than this many years.
+    max_missing : float
+        A sample gets no result if it lacks more than this share of the clock's CpGs.
     """
 
-    def __init__(self, name: str = "horvath", max_shift: float = 2.0) -> None:
+    def __init__(
+        self, name: str = "horvath", max_shift: float = 10.0, max_missing: float = 0.3
+    ) -> None:
         self.name = name
         self.max_shift = max_shift
+        self.max_missing = max_missing
 
     @property
     def recipe(self) -> Recipe:
-        """The clock's title, intercept and scale."""
+        """The clock's row in the table of published clocks."""
         check_choice("published clock", self.name, PUBLISHED)
         return PUBLISHED[self.name]
 
     @property
     def weights(self) -> pd.Series:
-        """The weight of each CpG."""
-        return _read_weights(self.recipe.file).copy()
+        """The weight of each CpG. It is zero for those that serve only to normalise."""
+        return self._formula.weights.copy()
 
     @property
     def reference(self) -> pd.Series:
-        """The value that each CpG takes when it is missing: its median on the 450K array."""
-        return _read_medians(self.recipe.file).copy()
+        """The value that each CpG takes when it is missing."""
+        return self._formula.reference.copy()
 
     @property
     def sites_(self) -> np.ndarray:  # type: ignore[override]
-        return _read_sites(self.recipe.file)
+        return self._formula.sites
 
     @property
     def training_(self) -> dict[str, list[str]]:  # type: ignore[override]
         return {"studies": list(self.recipe.studies)}
 
     @property
+    def value_column(self) -> str:
+        """``predicted_age``, or the clock's own name if its value is no age in years."""
+        return "predicted_age" if self.recipe.unit == "years" else self.name
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return FORMULAS[self.recipe.formula].inputs
+
+    @property
     def needs_whole_array(self) -> bool:
         """Whether each sample is first standardised over all of its probes."""
-        return self.name == "zhang"
+        return "whole array" in self.inputs
+
+    @property
+    def _formula(self) -> Formula:
+        return formula_of(self.recipe)
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
-    def fit(self, *data: object, **more: object) -> NoReturn:
-        """Refuse, because a refitted clock would no longer be the published one."""
-        raise InputError(f"The {self.recipe.title} clock has fixed weights. Call predict.")
+    def fit(self, betas: object = None, age: object = None, study: object = None) -> Self:
+        """Change nothing, since the weights are fixed. A pipeline calls this on every step."""
+        return self
 
     def predict_table(
-        self, betas: pd.DataFrame, whole_array: pd.DataFrame | None = None
+        self,
+        betas: pd.DataFrame,
+        whole_array: pd.DataFrame | None = None,
+        *,
+        age: ArrayLike | None = None,
+        sex: ArrayLike | None = None,
     ) -> pd.DataFrame:
-        """Return a row per sample: its age, CpG counts and a note.
+        """Return a row per sample: its value, any parts of it, CpG counts and a note.
 
-        Zhang's clock needs every probe in `betas`, or as `whole_array` the ``samples`` of
-        ``read_cohort(..., whole_array_stats=True)``.
+        Parameters
+        ----------
+        betas : DataFrame
+            Samples × CpGs.
+        whole_array : DataFrame, optional
+            For Zhang's clock, if `betas` does not hold every probe: the ``samples`` of
+            ``read_cohort(..., whole_array_stats=True)``.
+        age, sex : array-like, optional
+            For GrimAge: years, and ``female`` or ``male``. By default, these columns of `betas`.
         """
-        table = super().predict_table(betas)
-        score = table["predicted_age"]
-        filled = (table["note"] == "") & (table["sites_missing"] > 0)
-        table.loc[filled, "note"] = [
-            f"{count} of {len(self.sites_)} CpGs took reference values, which may shift the age "
-            f"by about {shift:.1f} years"
-            for count, shift in zip(
-                table["sites_missing"][filled],
-                self.expected_shift(~np.isnan(self._values(betas)[filled])),
-                strict=True,
-            )
-        ]
+        values, formula = self._values(betas), self._formula
+        given, lacking = pd.DataFrame(), np.full(len(values), "")
         if self.needs_whole_array:
-            mean, sd, count = _array_stats(betas, whole_array)
-            partial = score.notna() & ~(count >= _WHOLE_ARRAY)
-            table.loc[partial, "note"] = [
-                f"no age: Zhang's clock scales each sample by its whole array ({_WHOLE_ARRAY:,} "
-                f"probes or more), but this one has {probes:,.0f}"
-                for probes in count[partial]
-            ]
-            score = ((score - mean * self.weights.sum()) / sd).mask(partial)
-        score = score + self.recipe.intercept
-        table["predicted_age"] = _from_log_age(score) if self.recipe.log_age else score
-        impossible = (table["note"] == "") & ~table["predicted_age"].between(*_LIFESPAN)
-        table.loc[impossible, "note"] = "outside the human lifespan"
-        return table
+            given, lacking = _array_stats(betas, whole_array)
+        elif self.inputs:
+            given, lacking = self._age_and_sex(betas, age, sex)
+        filled = values
+        if formula.fills_gaps:
+            filled = np.where(np.isnan(values), formula.reference.to_numpy(), values)
+        columns = formula.compute(filled, given)
+        results = pd.DataFrame({self.value_column: columns.pop("value")} | columns, betas.index)
+        return self._annotate(results, values, lacking)
 
     def expected_shift(self, measured: np.ndarray) -> np.ndarray:
-        """The typical error in years from filling gaps, given a mask of samples × ``sites_``."""
-        # Children's ages move less for the same score, so the adult slope errs on the safe side.
-        years = _ADULT + 1 if self.recipe.log_age else 1
-        scale = years / _TYPICAL_ARRAY_SD if self.needs_whole_array else years
-        lost = np.sqrt(~measured @ self.weights.to_numpy() ** 2)
-        return np.asarray(scale * self.recipe.fill_error * lost)
+        """The typical error from filling gaps, in the clock's unit, for samples × ``sites_``."""
+        reference = self._formula.reference.to_numpy()
+        # How far real betas lie from their reference: see docs/published_clocks.md.
+        error = 0.015 + 0.3 * reference * (1 - reference)
+        effects = self._formula.slope * self._formula.weights.abs().to_numpy() * error
+        gaps, effects = ~measured[:, effects > 0], effects[effects > 0]
+        scatter = np.sqrt(gaps @ effects**2)
+        # Filled CpGs also pull together, towards the age of the reference.
+        years = _YEARS_FROM_REFERENCE if self.recipe.unit == "years" else 0
+        return np.asarray(np.hypot(scatter, years * (gaps @ effects) / effects.sum()))
 
-    def _estimate(self, values: np.ndarray) -> dict[str, np.ndarray]:
-        """Give the weighted sum, which `predict_table` turns into years."""
-        gaps = np.isnan(values)
-        if gaps[self._has_enough(~gaps)].any():
-            values = np.where(gaps, self.reference, values)
-        return {"predicted_age": values @ self.weights.to_numpy()}
+    def _age_and_sex(
+        self, betas: pd.DataFrame, age: ArrayLike | None, sex: ArrayLike | None
+    ) -> tuple[pd.DataFrame, np.ndarray]:
+        """Give each sample's age and whether it is female, and what any of them lacks."""
+        age = betas.get("age") if age is None else age
+        sex = betas.get("sex") if sex is None else sex
+        if age is None or sex is None:
+            raise InputError(
+                f"{self.recipe.title} needs each sample's age and sex. Add them to the table as "
+                "columns, pass age= and sex= to predict_table, or use predict_cohort."
+            )
+        ages = pd.Series(per_sample(betas, age, "age"), dtype=float)
+        sexes = pd.Series([sex_of(str(word)) for word in per_sample(betas, sex, "sex")])
+        given = pd.DataFrame({"age": ages, "female": sexes.map({FEMALE: 1.0, MALE: 0.0})})
+        needs = f"{self.recipe.title} needs the sample's"
+        lacking = np.select(
+            [ages.isna() & sexes.isna(), ages.isna(), sexes.isna(), ~ages.between(*LIFESPAN)],
+            [
+                f"{needs} age and sex, from a sheet (--samples)",
+                f"{needs} age, from a sheet (--samples)",
+                f"{needs} sex, as female or male, from a sheet (--samples)",
+                f"{needs} age in years, and the stated one is impossible",
+            ],
+            "",
+        )
+        return given, lacking
 
     def _has_enough(self, measured: np.ndarray) -> np.ndarray:
-        few = (~measured).mean(axis=1) <= _MOST_FILLED
+        few = self._share_missing(measured) <= self.max_missing
+        if self.recipe.unit != "years":
+            return np.asarray(few & measured.any(axis=1))
         return np.asarray(few & (self.expected_shift(measured) <= self.max_shift))
 
-    def _is_unlike(self, values: np.ndarray, table: pd.DataFrame) -> np.ndarray:
-        squares = pd.DataFrame((values - self.reference.to_numpy()) ** 2)
-        return np.asarray(squares.mean(axis=1) > _FAR_FROM_REFERENCE**2)
+    def _share_missing(self, measured: np.ndarray) -> np.ndarray:
+        """The share of the weighted CpGs, or of all that are read if that is greater."""
+        weighted = self._formula.weights.to_numpy() != 0
+        return np.asarray(np.maximum((~measured).mean(1), (~measured[:, weighted]).mean(1)))
 
-    def _notes(self, table: pd.DataFrame) -> np.ndarray:
-        return np.full(len(table), "")
+    def _why_refused(self, measured: np.ndarray) -> str:
+        if measured.all():
+            return super()._why_refused(measured)
+        share = self._share_missing(measured[None])[0]
+        if share > self.max_missing:
+            rule = f"{share:.0%} are missing, and the limit is {self.max_missing:.0%}"
+            flag = "--max-missing"
+        else:
+            shift = self.expected_shift(measured[None])[0]
+            rule = f"the rest may move it by {shift:.1f} years, and the limit is {self.max_shift:g}"
+            flag = "--max-shift"
+        return (
+            f"only {measured.sum():,} of the clock's {len(measured):,} CpGs were measured: "
+            f"{rule} ({flag}). It lacks {examples(self.sites_[~measured], 3)}"
+        )
+
+    def _oddities(self, values: np.ndarray, table: pd.DataFrame) -> dict[str, np.ndarray]:
+        reference = self._formula.reference.to_numpy()
+        watched = slice(None, None, 1 + len(reference) // 2000)
+        values, reference = values[:, watched], reference[watched]
+        measured = (~np.isnan(values)).sum(axis=1)
+        squares = np.nansum((values - reference) ** 2, axis=1)
+        unlike = squares > measured * _FAR_FROM_REFERENCE**2
+        high, low = reference > _HIGH, reference < _LOW
+        rescaled = _nearly_all_positive(_REACHED * reference[high] - values[:, high])
+        # Cell divisions are counted by just such a lift.
+        if self.recipe.kind != "cell divisions":
+            rescaled |= _nearly_all_positive(values[:, low] - reference[low] - _LIFTED)
+        return {UNLIKE: unlike, RESCALED: rescaled & ~unlike}
+
+    def _remarks(
+        self, table: pd.DataFrame, measured: np.ndarray
+    ) -> list[tuple[Concern, np.ndarray]]:
+        shifts = self.expected_shift(measured)
+        gaps = self._describe_gaps(measured, shifts)
+        small = shifts < _SMALL_SHIFT * self.expected_shift(np.zeros((1, len(self.sites_)), bool))
+        remarks = [
+            (Concern.GAPS, np.where(small, "", gaps)),
+            (Concern.SMALL_GAPS, np.where(small, gaps, "")),
+        ]
+        if self.recipe.unit != "years":
+            return remarks
+        age = table["predicted_age"]
+        possible = age.between(*_PLAUSIBLE_RESULTS)
+        remarks.append((Concern.SCOPE, np.where(possible, "", "outside the human lifespan")))
+        if self.recipe.kind == "calendar age" and (ages := self.recipe.ages):
+            text = "its predicted age is outside the clock's ages ({:g} to {:g})".format(*ages)
+            remarks.append((Concern.SCOPE, np.where(possible & outside(age, ages), text, "")))
+        return remarks
+
+    def _describe_gaps(self, measured: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+        texts = np.full(len(measured), "", dtype=object)
+        missing = (~measured).sum(axis=1)
+        for row in np.flatnonzero(missing):
+            effect = "were missing, and left out"
+            if self._formula.fills_gaps:
+                effect = f"took reference values, which may shift {self._by(shifts[row])}"
+            texts[row] = f"{missing[row]:,} of {measured.shape[1]:,} CpGs {effect}"
+        return texts
+
+    def _by(self, shift: float) -> str:
+        if self.recipe.unit == "years":
+            return f"the age by about {shift:.1f} years"
+        unit = "" if self.recipe.unit == "score" else f" {self.recipe.unit}"
+        return f"the value by about {shift:.2g}{unit}"
 
 
-def _from_log_age(score: pd.Series) -> np.ndarray:
-    """Undo Horvath's scale, which is logarithmic in childhood and linear after it."""
-    return np.asarray((_ADULT + 1) * np.where(score < 0, np.exp(score), score + 1) - 1)
+def outside(age: pd.Series, ages: tuple[float, float]) -> pd.Series:
+    """Mark the ages that lie clearly outside a clock's range."""
+    youngest, oldest = ages
+    # A clock for newborns has a range of no width.
+    margin = _AGE_MARGIN * ((oldest - youngest) or 1)
+    return (age < youngest - margin) | (age > oldest + margin)
 
 
-def _array_stats(betas: pd.DataFrame, whole_array: pd.DataFrame | None) -> list[np.ndarray]:
-    """Each sample's mean, standard deviation and number of probes."""
+def _nearly_all_positive(differences: np.ndarray) -> np.ndarray:
+    measured = (~np.isnan(differences)).sum(axis=1)
+    return np.asarray((measured >= _FEWEST_ANCHORS) & ((differences > 0).sum(1) > 0.8 * measured))
+
+
+def _array_stats(
+    betas: pd.DataFrame, whole_array: pd.DataFrame | None
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Give each sample's mean and standard deviation, and say which have too few probes."""
     if whole_array is not None and set(_ARRAY_COLUMNS) <= set(whole_array.columns):
-        return list(whole_array.loc[betas.index, _ARRAY_COLUMNS].to_numpy(dtype=float).T)
-    # One sample at a time, so that a whole array is never copied.
-    rows = (pd.Series(row, dtype=float) for row in betas.to_numpy())
-    return list(np.reshape([(row.mean(), row.std(), row.count()) for row in rows], (-1, 3)).T)
-
-
-@cache
-def _read_weights(file: str) -> pd.Series:
-    own = DATA / "published" / file
-    table = pd.read_csv(own if own.is_file() else biolearn_file(file), index_col="CpGmarker")
-    return table["CoefficientTraining"].drop("intercept", errors="ignore")
-
-
-@cache
-def _read_sites(file: str) -> np.ndarray:
-    return np.asarray(_read_weights(file).index, dtype=str)
-
-
-@cache
-def _read_medians(file: str) -> pd.Series:
-    table, sites = _all_medians(), _read_weights(file).index
-    return table[table["Probe_ID"].isin(sites)].set_index("Probe_ID")["median"][sites].astype(float)
-
-
-@cache
-def _all_medians() -> pd.DataFrame:
-    path = biolearn_file("sesame_450k_median.csv")
-    return pd.read_csv(path, engine="pyarrow", dtype_backend="pyarrow")
+        stats = whole_array.loc[betas.index, _ARRAY_COLUMNS].astype(float)
+    else:
+        beside = betas.columns.intersection(["age", "sex"])
+        probes = betas.drop(columns=beside) if len(beside) else betas
+        # One sample at a time, so that a whole array is never copied.
+        rows = (pd.Series(row, dtype=float) for row in probes.to_numpy())
+        stats = pd.DataFrame(
+            [(row.mean(), row.std(), row.count()) for row in rows], columns=_ARRAY_COLUMNS
+        )
+    lacking = [
+        ""
+        if is_whole_array(count)
+        else f"Zhang's clock scales each sample by its whole array ({WHOLE_ARRAY['450K']:,} "
+        f"probes or more), but this one has {count:,.0f}"
+        for count in stats["array_sites"]
+    ]
+    return stats, np.array(lacking, dtype=str)

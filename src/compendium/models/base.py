@@ -6,21 +6,26 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from compendium.errors import InputError, examples
 from compendium.models import novelty
+from compendium.models.remarks import Concern, with_remark
 from compendium.reading.probe_ids import site_name
 
 # Normalisation can push a fraction a little past its ends, but not this far.
 _FRACTION_RANGE = (-0.5, 1.5)
-# A tiny panel can be wholly unmethylated, but not this many CpGs that follow age.
-_FAILED_ZEROS = 5
-_UNLIKE = "unlike the training samples: check the tissue, the scale and the array's quality"
+# A tiny panel can have one value throughout, but not this many CpGs that follow age.
+_FEWEST_ALIKE = 5
+UNLIKE = "unlike the training samples: check the tissue, the scale and the array's quality"
+RESCALED = "its values look rescaled or shifted as a whole: check the normalisation"
+TOO_GOOD = "fits too well for one person: it may be an average, a mixture or imputed values"
+NO_SKILL = "this clock did no better than guessing the median age when it was cross-validated"
+_CONSTANT = "every CpG has the same value, which no real sample does"
 
 
-class Clock(RegressorMixin, BaseEstimator):
+class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
     """Base of the clocks.
 
     A subclass writes `_fit`, which sets ``sites_``, and `_estimate`. Whatever it learns goes in
@@ -32,23 +37,29 @@ class Clock(RegressorMixin, BaseEstimator):
         The CpGs that the clock reads.
     training_ : dict
         What it was trained on: the number of samples, their range of ages and their studies.
-    profile_ : ndarray
+    profile_, profile_covariance_ : ndarray
         What its CpGs looked like at each age, by which it notes a sample unlike the training set.
     """
 
     sites_: np.ndarray
     training_: dict[str, Any]
+    has_interval = False
+
+    @property
+    def value_column(self) -> str:
+        """The column of `predict_table` that holds the clock's result."""
+        return "predicted_age"
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """What the clock needs beside its CpGs: any of ``age``, ``sex`` and ``whole array``."""
+        return ()
 
     def fit(self, betas: pd.DataFrame, age: ArrayLike, study: ArrayLike | None = None) -> Self:
         """Learn from samples × CpGs, their ages in years and, if known, their studies."""
         betas = check_fractions(check_frame(betas))
         ages = training_ages(betas, age)
-        studies = None if study is None else per_sample(betas, study, "study").astype(str)
-        self.training_ = {
-            "samples": len(ages),
-            "age_range": [float(ages.min()), float(ages.max())],
-            "studies": [] if studies is None else np.unique(studies).tolist(),
-        }
+        studies = self._record_training(betas, ages, study)
         self._fit(betas, ages, studies)
         self._fit_profile(betas, ages)
         return self
@@ -57,22 +68,22 @@ class Clock(RegressorMixin, BaseEstimator):
         """Return each sample's age in years, or NaN where too few of its CpGs were measured."""
         table = self.predict_table(betas)
         self._warn_if_none_match(betas)
-        return table["predicted_age"].to_numpy()
+        if self.training_.get("no_better_than_guessing"):
+            warnings.warn(f"{NO_SKILL.capitalize()}.", stacklevel=2)
+        return table[self.value_column].to_numpy()
 
     def predict_table(self, betas: pd.DataFrame) -> pd.DataFrame:
         """Return a row per sample: its age, the clock's other scores, CpG counts and a note."""
         values = self._values(betas)
-        measured = ~np.isnan(values)
-        table = pd.DataFrame(self._estimate(values), betas.index)
-        used = measured.sum(axis=1)
-        failed = ((values == 0).sum(axis=1) == used) & (used >= _FAILED_ZEROS)
-        refused = failed | ~self._has_enough(measured) | table["predicted_age"].isna().to_numpy()
-        notes, unlike = self._notes(table).astype(object), self._is_unlike(values, table)
-        notes[unlike] = [f"{_UNLIKE}; {note}" if note else _UNLIKE for note in notes[unlike]]
-        for row in np.flatnonzero(refused):
-            notes[row] = f"no age: {self._why_refused(measured[row], failed[row])}"
-        table.loc[refused] = np.nan
-        return table.assign(sites_used=used, sites_missing=len(self.sites_) - used, note=notes)
+        return self._annotate(pd.DataFrame(self._estimate(values), betas.index), values)
+
+    def transform(self, betas: pd.DataFrame) -> pd.DataFrame:
+        """Return `predict` as a one-column table, for the next step of a pipeline."""
+        return pd.DataFrame(self.predict(betas), betas.index, self.get_feature_names_out())
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Name the column of `transform`."""
+        return np.array([self.value_column], dtype=object)
 
     def score(self, betas: pd.DataFrame, age: ArrayLike) -> float:
         """Return the share of the variance of age explained, in the samples with both ages."""
@@ -80,6 +91,18 @@ class Clock(RegressorMixin, BaseEstimator):
 
         pairs = np.array([per_sample(betas, age, "age"), self.predict(betas)], dtype=float)
         return float(r2_score(*pairs[:, np.isfinite(pairs).all(axis=0)]))
+
+    def _record_training(
+        self, betas: pd.DataFrame, ages: np.ndarray, study: ArrayLike | None
+    ) -> np.ndarray | None:
+        """Set ``training_``, and return each sample's study."""
+        studies = None if study is None else per_sample(betas, study, "study").astype(str)
+        self.training_ = {
+            "samples": len(ages),
+            "age_range": [float(ages.min()), float(ages.max())],
+            "studies": [] if studies is None else np.unique(studies).tolist(),
+        }
+        return studies
 
     def _fit(self, betas: pd.DataFrame, age: np.ndarray, study: np.ndarray | None) -> None:
         raise NotImplementedError
@@ -92,32 +115,75 @@ class Clock(RegressorMixin, BaseEstimator):
         """Mark the samples whose measured CpGs suffice for an age. By default, all are needed."""
         return np.asarray(measured.all(axis=1))
 
-    def _why_refused(self, measured: np.ndarray, failed: bool) -> str:
-        if failed:
-            return "every value is zero, as if the assay had failed"
+    def _annotate(
+        self, table: pd.DataFrame, values: np.ndarray, lacking: np.ndarray | str = ""
+    ) -> pd.DataFrame:
+        """Blank the results that mean nothing, and add the CpG counts and the notes.
+
+        `lacking` says which other input, if any, each sample is without.
+        """
+        measured = ~np.isnan(values)
+        used = measured.sum(axis=1)
+        lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        constant = (lowest == highest) & (used >= _FEWEST_ALIKE)
+        failed = constant & (highest == 0)
+        enough = self._has_enough(measured)
+        reasons = np.where(enough & ~failed, lacking, "").astype(object)
+        refused = failed | ~enough | (reasons != "") | table[self.value_column].isna().to_numpy()
+
+        notes = np.full(len(table), "", dtype=object)
+        for text, marked in ({_CONSTANT: constant} | self._oddities(values, table)).items():
+            notes = with_remark(notes, Concern.SUSPECT, np.where(marked & ~refused, text, ""))
+        for concern, texts in self._remarks(table, measured):
+            notes = with_remark(notes, concern, np.where(refused, "", texts))
+
+        lead = "no age" if self.value_column == "predicted_age" else "no value"
+        for row in np.flatnonzero(refused & ~failed):
+            reasons[row] = f"{lead}: {reasons[row] or self._why_refused(measured[row])}"
+        notes = with_remark(notes, Concern.NO_RESULT, reasons)
+        zeros = f"{lead}: every value is zero, as if the assay had failed"
+        notes = with_remark(notes, Concern.SUSPECT, np.where(failed, zeros, ""))
+        if refused.any():
+            table.loc[refused] = np.nan
+        return table.assign(sites_used=used, sites_missing=len(self.sites_) - used, note=notes)
+
+    def _why_refused(self, measured: np.ndarray) -> str:
         if measured.all():
             return "its values are unlike those of any training sample"
         return (
-            f"only {measured.sum()} of the clock's {len(self.sites_)} CpGs were measured; "
-            f"it lacks {examples(self.sites_[~measured], 3)}"
+            f"only {measured.sum():,} of the clock's {len(self.sites_):,} CpGs were measured, "
+            f"which is too few: it lacks {examples(self.sites_[~measured], 3)}"
         )
 
     def _fit_profile(self, betas: pd.DataFrame, age: np.ndarray) -> None:
-        watched = betas[self.sites_[novelty.watched(len(self.sites_))]]
-        self.profile_ = novelty.fit_profile(watched.to_numpy(dtype=float), age)
+        watched = betas[self.sites_[novelty.watched(len(self.sites_))]].to_numpy(dtype=float)
+        self.profile_ = novelty.fit_profile(watched, age)
+        self.profile_covariance_ = novelty.fit_covariance(self.profile_, watched, age)
 
-    def _is_unlike(self, values: np.ndarray, table: pd.DataFrame) -> np.ndarray:
-        """Mark the samples whose values are far from those of the training set."""
-        watched, age = values[:, novelty.watched(len(self.sites_))], table["predicted_age"]
-        return novelty.distances(self.profile_, watched, age.to_numpy()) > novelty.LIMIT
+    def _oddities(self, values: np.ndarray, table: pd.DataFrame) -> dict[str, np.ndarray]:
+        """Mark, under the words for each, the ways in which samples do not look real."""
+        watched = values[:, novelty.watched(len(self.sites_))]
+        distances = novelty.distances(self.profile_, watched, table["predicted_age"].to_numpy())
+        covariance = getattr(self, "profile_covariance_", None)
+        if covariance is None:
+            covariance = novelty.independent_covariance(self.profile_)
+        rescaled, too_close = novelty.rescaled_or_too_close(self.profile_, covariance, watched)
+        return {UNLIKE: distances > novelty.LIMIT, RESCALED: rescaled, TOO_GOOD: too_close}
 
-    def _notes(self, table: pd.DataFrame) -> np.ndarray:
-        """Say of each result whether it deserves caution."""
+    def _remarks(
+        self, table: pd.DataFrame, measured: np.ndarray
+    ) -> list[tuple[Concern, np.ndarray]]:
+        """Give further kinds of remark on the results, each with a text for every sample."""
         youngest, oldest = self.training_["age_range"]
-        edge = ~table["predicted_age"].between(youngest, oldest, inclusive="neither")
-        return np.where(
-            edge, f"at or past the edge of the trained ages ({youngest:.3g} to {oldest:.3g})", ""
-        )
+        # A newborn is at the edge of life, and not of what the clock knows.
+        lowest = -1 if youngest == 0 else youngest
+        inside = table["predicted_age"].between(lowest, oldest, inclusive="neither")
+        edge = f"at or past the edge of the trained ages ({youngest:.3g} to {oldest:.3g})"
+        useless = np.full(len(table), self.training_.get("no_better_than_guessing", False))
+        return [
+            (Concern.SCOPE, np.where(inside, "", edge)),
+            (Concern.OTHER, np.where(useless, NO_SKILL, "")),
+        ]
 
     def _values(self, betas: pd.DataFrame) -> np.ndarray:
         check_is_fitted(self)

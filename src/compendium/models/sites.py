@@ -10,7 +10,7 @@ from scipy.special import betainc
 from compendium.cohorts.age_correlation import age_sums, correlations
 from compendium.errors import InputError, check_choice
 from compendium.models.base import training_ages
-from compendium.reading.probes import MIN_MEASURED, is_sex_or_snp
+from compendium.reading.probes import is_usable, none_usable
 
 _BLOCK_CELLS = 1_000_000
 
@@ -61,8 +61,7 @@ def follows_age(betas: pd.DataFrame, age: np.ndarray, n_tried: int) -> bool:
 def usable_sites(betas: pd.DataFrame) -> pd.Index:
     """List the CpGs that were measured in most samples and follow neither sex nor genotype."""
     counts = [(~np.isnan(block)).sum(axis=0) for block in column_blocks(betas.to_numpy())]
-    measured = np.concatenate([[], *counts]) >= MIN_MEASURED * len(betas)
-    return betas.columns[measured & ~is_sex_or_snp(betas.columns)]
+    return betas.columns[is_usable(betas.columns, np.concatenate([[], *counts]), len(betas))]
 
 
 def choose_sites(
@@ -85,10 +84,7 @@ def choose_sites(
     usable = usable_sites(betas).difference(unwanted, sort=False)
     r = age_correlations(betas, age, correlation)[usable].dropna()
     if r.empty:
-        raise InputError(
-            f"None of the {betas.shape[1]:,} CpGs is usable. A CpG must vary, be measured in "
-            f"{MIN_MEASURED:.0%} of the samples, and follow neither sex nor genotype."
-        )
+        raise none_usable(betas.shape[1])
     r = r.sort_index().sort_values(key=np.abs, ascending=False, kind="stable")
     if min_r2 is None:
         return r.iloc[:n_sites]

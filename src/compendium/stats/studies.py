@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from compendium.clocks.predict import predict_cohort
+from compendium.clocks.seen import trained_on
 from compendium.cohorts.cohort import Cohort
 from compendium.models.base import Clock
 from compendium.stats.accuracy import accuracy
@@ -47,6 +48,6 @@ def score_clocks(clocks: Mapping[str, Clock], cohort: Cohort) -> pd.DataFrame:
         scores.loc[scores["unanswered"] > scores["samples"], "median_error":"offset"] = np.nan
         parts[name] = scores.assign(
             sites=table.groupby("study")["sites_used"].median(),
-            trained=scores.index.isin(clock.training_["studies"]),
+            trained=trained_on(clock, cohort).groupby(cohort.samples["study"]).any(),
         )
     return pd.concat(parts, names=["clock"]).reset_index()

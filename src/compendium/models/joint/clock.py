@@ -5,7 +5,7 @@ import pandas as pd
 
 from compendium.cohorts.age_correlation import age_sums, correlations
 from compendium.errors import InputError
-from compendium.models.base import Clock
+from compendium.models.base import UNLIKE, Clock
 from compendium.models.joint.fit import fit_model, study_weights
 from compendium.models.joint.intervals import (
     check,
@@ -155,8 +155,8 @@ class JointClock(Clock):
     def _fit_profile(self, betas: pd.DataFrame, age: np.ndarray) -> None:
         """The misfit does this job."""
 
-    def _is_unlike(self, values: np.ndarray, table: pd.DataFrame) -> np.ndarray:
-        return np.asarray(table["misfit"] > self.misfit_limit_)
+    def _oddities(self, values: np.ndarray, table: pd.DataFrame) -> dict[str, np.ndarray]:
+        return {UNLIKE: np.asarray(table["misfit"] > self.misfit_limit_)}
 
 
 def _strength(

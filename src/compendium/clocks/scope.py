@@ -1,0 +1,60 @@
+"""Whether a sheet's ages and tissues are those that a clock is for."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from compendium.clocks.about import About
+from compendium.clocks.published import LIFESPAN, outside
+
+_TISSUE_COLUMN = re.compile(r"(sample.?|source.?)?tissue(.?type|.?source)?(.ch1)?", re.I)
+_NO_TISSUE = re.compile(r"[\W\d]*|n/?a|nan|none|unknown|missing|other", re.I)
+# How sheets spell the tissues of data/published/clocks.csv.
+_TISSUE_WORDS = {
+    "blood": r"blood|buffy|le[ou]+[ck]ocyte|mononuclear|lymphocyte|granulocyte|monocyte|neutrophil"
+    r"|guthrie|\b(pbmcs?|pbls?|pb|wb|wbcs?|dbs|cd\d+|[tb].?cells?|nk)\b",
+    "cord blood": r"cord|blood.?spot|guthrie|neonat|newborn",
+    "buccal": r"buccal|cheek",
+    "saliva": r"saliva",
+    "skin": r"skin|derm|fibroblast|keratinocyte",
+    "cortex": r"cort(ex|ical)|brain|gyrus|pfc",
+    "placenta": r"placent|chorion|vill",
+    "adipose": r"adipo|fat",
+}
+
+
+def impossible_ages(about: About, samples: pd.DataFrame) -> pd.Series:
+    """Mark the stated ages that no human has. A user's own clock may be for whales."""
+    return about.public & samples["age"].notna() & ~samples["age"].between(*LIFESPAN)
+
+
+def other_ages(about: About, samples: pd.DataFrame) -> pd.Series:
+    """Mark the stated ages that are possible, but outside the clock's range."""
+    if about.ages is None:
+        return pd.Series(False, samples.index)
+    return outside(samples["age"], about.ages) & ~impossible_ages(about, samples)
+
+
+def other_tissues(about: About, samples: pd.DataFrame) -> pd.Series:
+    """Give each sample's stated tissue if the clock is not for it, and otherwise NaN."""
+    stated = stated_tissues(samples)
+    if about.tissue in ("", "any"):
+        return pd.Series(np.nan, samples.index, object)
+    words = (_TISSUE_WORDS.get(tissue, re.escape(tissue)) for tissue in about.tissue.split(", "))
+    suited = re.compile("|".join(words), re.I)
+    others = [label for label in stated.dropna().unique() if not suited.search(_spaced(label))]
+    return stated.where(stated.isin(others))
+
+
+def stated_tissues(samples: pd.DataFrame) -> pd.Series:
+    """Give each sample's tissue as the sheet spells it, or NaN."""
+    for column in samples:
+        if _TISSUE_COLUMN.fullmatch(str(column).strip()):
+            labels = samples[column].astype(str).str.strip()
+            return labels.mask(labels.str.fullmatch(_NO_TISSUE) | samples[column].isna())
+    return pd.Series(np.nan, samples.index, object)
+
+
+def _spaced(label: str) -> str:
+    return label.replace("_", " ")

@@ -1,0 +1,60 @@
+"""A sample's note: remarks that add up, each of a kind that code can ask for."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Concern(Enum):
+    """What a remark is about."""
+
+    NO_RESULT = auto()
+    # The values themselves are not those of one well-measured sample.
+    SUSPECT = auto()
+    GAPS = auto()
+    # Gaps too few or too light to matter.
+    SMALL_GAPS = auto()
+    # The clock was not made for this age or tissue.
+    SCOPE = auto()
+    OTHER = auto()
+
+
+class Remark(NamedTuple):
+    """One reason for caution."""
+
+    concern: Concern
+    text: str
+
+
+class Note(str):
+    """The text of a ``note`` cell, which keeps the remarks that it was joined from."""
+
+    remarks: tuple[Remark, ...]
+
+
+def remarks_of(note: str) -> tuple[Remark, ...]:
+    """Take a note apart."""
+    if isinstance(note, Note):
+        return note.remarks
+    return (Remark(Concern.OTHER, note),) if note else ()
+
+
+def with_remark(notes: ArrayLike, concern: Concern, texts: ArrayLike) -> np.ndarray:
+    """Return the notes with a remark added to each sample whose text is not empty."""
+    result = np.array(notes, dtype=object)
+    added = np.broadcast_to(np.asarray(texts, dtype=object), result.shape)
+    for row in np.flatnonzero(added != ""):
+        remarks = (*remarks_of(result[row]), Remark(concern, str(added[row])))
+        result[row] = Note("; ".join(remark.text for remark in remarks))
+        result[row].remarks = remarks
+    return result
+
+
+def has_concern(notes: Iterable[str], concern: Concern) -> np.ndarray:
+    """Mark the notes that hold a remark of this kind."""
+    return np.array(
+        [any(remark.concern is concern for remark in remarks_of(note)) for note in notes], bool
+    )
