@@ -180,3 +180,9 @@ with_offset = array.corrected["methylated"] / (array.corrected.sum(axis=1) + 100
 shift = (with_offset - betas)[~failed]
 print(f"Betas below one half move by {shift[betas[~failed] < 0.5].mean():.4f}")
 print(f"and the others by {shift[betas[~failed] >= 0.5].mean():.4f}")
+
+# %% [markdown]
+# ## References
+#
+# ```{footbibliography}
+# ```
