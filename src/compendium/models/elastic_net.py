@@ -12,7 +12,7 @@ from compendium.errors import InputError
 from compendium.models.base import Clock
 from compendium.models.sites import column_blocks
 from compendium.parallel import run_all
-from compendium.reading.probes import MIN_MEASURED, is_sex_or_snp
+from compendium.reading.probes import is_usable, none_usable
 
 # scikit-learn's range of penalties, in fewer steps: the error hardly changes within one.
 _PATH = np.geomspace(1, 1e-3, 19)
@@ -124,7 +124,7 @@ class ElasticNetClock(Clock):
 
 def _candidates(betas: pd.DataFrame, min_variance: float) -> tuple[pd.Series, np.ndarray]:
     """Return the means of the CpGs that pass the filters, and a centred row for each."""
-    kept = ~is_sex_or_snp(betas.columns)
+    kept = np.empty(betas.shape[1], bool)
     means = np.empty(len(kept))
     # The rows that are never written take no memory.
     rows = np.empty(betas.shape[::-1], np.float32)
@@ -139,16 +139,13 @@ def _candidates(betas: pd.DataFrame, min_variance: float) -> tuple[pd.Series, np
         block[gaps] = 0
         variance = np.einsum("ij,ij->j", block, block) / counts
         # Rounding gives even a constant CpG some variance.
-        kept[here] &= (variance > max(min_variance, 1e-20)) & (counts >= MIN_MEASURED * len(block))
+        varies = variance > max(min_variance, 1e-20)
+        kept[here] = varies & is_usable(betas.columns[here], counts, len(block))
         passed = block.T[kept[here]]
         rows[filled : filled + len(passed)] = passed
         start, filled = here.stop, filled + len(passed)
     if not filled:
-        raise InputError(
-            f"None of the {len(kept):,} CpGs is usable. A CpG must have a variance above "
-            f"{min_variance} (min_variance), be measured in {MIN_MEASURED:.0%} of the samples, "
-            "and follow neither sex nor genotype."
-        )
+        raise none_usable(len(kept), varies=f"have a variance above {min_variance} (min_variance)")
     return pd.Series(means, betas.columns)[kept], rows[:filled]
 
 
@@ -172,11 +169,13 @@ def _path(
             room = min(len(rows), max(100, working.sum() // 2))
             working[np.argpartition(np.where(working, 0, -pull), room - 1)[:room]] = True
             chosen = rows[working]
-            chosen -= chosen[:, train].mean(axis=1, keepdims=True)
-            weights[working] = descend(
-                chosen[:, train].T, target[train], alpha, l1_ratio, weights[working], tol
-            )
-            residuals = target - weights[working] @ chosen
+            # Unlike a mask, this leaves each CpG contiguous, which the solver would copy to get.
+            centred = chosen.compress(train, axis=1)
+            means = centred.mean(axis=1)
+            centred -= means[:, None]
+            found = descend(centred.T, target[train], alpha, l1_ratio, weights[working], tol)
+            weights[working] = found
+            residuals = target - (found @ chosen - found @ means)
             pull = np.abs(rows @ (residuals * train))
             if not (pull[~working] > alpha * l1_ratio * train.sum()).any():
                 break
