@@ -49,18 +49,10 @@ from statsmodels.api import OLS
 
 from compendium import Pacemaker
 from compendium.book.chapter import Chapter
-from compendium.book.ledger import claims_of
-from compendium.cohorts.traits import FAMILIES, TRAITS, draw_sites, simulate
-from compendium.figures.power import p_value_figure, power_figure
-from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.stats.power import (
-    MODELS,
-    detection_rate,
-    fit_both,
-    make_grid,
-    p_values,
-    run_grid,
-)
+from compendium.cohorts.traits import draw_sites, simulate
+from compendium.figures import epm_simulation as draw
+from compendium.stats import fit_both, make_grid
+from compendium.stats.power import run_grid
 
 chapter = Chapter("epm_simulation")
 
@@ -84,19 +76,16 @@ chapter = Chapter("epm_simulation")
 #
 # The table gives the settings that the authors' notebook ran, which are not quite those of their text.
 # SD is the standard deviation: of $\gamma$ between traits, and of $q$ between people.
+# The experiment is a *grid*: a table with a row for each data set, which holds the sizes of its two effects.
 
-# %% tags=["hide-input"]
-headings = {
-    "traits": "traits",
-    "sites_each": "CpGs each",
-    "power": "mean γ",
-    "power_sd": "SD of γ",
-    "q_sd": "SD of q",
-}
-chapter.table(
-    FAMILIES[list(headings)].rename(columns=headings),
-    "The five families of simulated traits. Compare the paper's Table 1.",
-)
+# %%
+grid = make_grid(carrier_q, health_sd, finer_health_sd, repeats)
+
+# %% tags=["bookkeeping"]
+from compendium.book.findings import epm_simulation as findings
+
+findings.describe(chapter, grid, people)
+chapter.glue(repeats=repeats, draws=draws, level=f"{level:g}")
 
 # %% [markdown]
 # Each {term}`CpG` follows one trait: it moves from its own starting value by at least 0.4 over a lifetime, up or down, with some noise.
@@ -111,31 +100,12 @@ betas = pd.DataFrame(example.betas, dtype=float).add_prefix("site")
 age = example.age
 
 # %% tags=["hide-input"]
-grid = make_grid(carrier_q, health_sd, finer_health_sd, repeats)
-size = f"{len(grid):,} data sets of {people:,} people × {betas.shape[1]} CpGs"
-chapter.uses(f"The paper's simulation: {size}", simulated=True)
-chapter.glue(
-    n_data_sets=len(grid), repeats=repeats, draws=draws, level=f"{level:g}"
-)
-
-figure, axes = panels(2, 3, height=2.2, sharex=True)
-for (above, below), family in zip(
-    axes.T, ["binary", "curved", "linear, health"], strict=True
-):
-    trait = np.flatnonzero(TRAITS.index == family)[0]
-    above.scatter(age, example.traits[:, trait], s=3, color=COLOURS[0])
-    above.set_title(f"{family.capitalize()} (γ = {sites.power[trait]:.2f})")
-    for site, colour in zip(
-        np.flatnonzero(sites.group == trait), COLOURS[1:4], strict=False
-    ):
-        below.scatter(age, example.betas[:, site], s=3, color=colour)
-    below.set(xlabel="Age (years)", ylim=(0, 1))
-axes[0, 0].set_ylabel("Trait (arbitrary units)")
-axes[1, 0].set_ylabel("Beta value")
 chapter.figure(
-    figure,
-    "Three simulated traits against age, and below each, three of the CpGs that follow it. Compare the paper's Fig. S3.",
+    draw.traits(sites, example),
+    "Three simulated traits against age, and below each, three of the CpGs that follow it. Each dot is one person. Compare the paper's Fig. S3.",
     alt="Six scatter plots against age. Two traits rise along curves and one along a line, and their CpGs rise or fall in the same shapes.",
+    data="the paper's simulation",
+    simulated=True,
 )
 
 # %% [markdown]
@@ -197,18 +167,12 @@ scores, weights = fit_both(example)
 state, predicted_age = scores.T
 
 # %% tags=["hide-input"]
-test = slice(people // 2, None)
-figure, axes = panels(1, 2)
-for ax, model, score, colour in zip(axes, MODELS, scores.T, COLOURS, strict=False):
-    ax.plot([0, 100], [0, 100], color=GREY, linestyle="--")
-    ax.scatter(age[test], score[test], s=5, color=colour)
-    ax.set(title=model.capitalize(), xlabel="Age (years)")
-axes[0].set_ylabel("State")
-axes[1].set_ylabel("Predicted age (years)")
 chapter.figure(
-    figure,
+    draw.test_half(age, scores),
     "The two models on the half of one data set that they were not trained on. The dashed line is equality with age.",
     alt="Two scatter plots against age. The pacemaker's states bend sharply in childhood, and the elastic net's predictions bend gently.",
+    data="the paper's simulation",
+    simulated=True,
 )
 
 # %% [markdown]
@@ -241,7 +205,6 @@ terms["carrier"] = example.carrier.astype(float)
 straight = OLS(state, terms).fit().params
 bent = OLS(state, terms.assign(root=np.sqrt(age))).fit().params
 
-# %% tags=["hide-input"]
 shifts = pd.DataFrame([straight, bent], ["age only", "age and √age"])
 chapter.table(
     shifts[["middle-aged", "carrier"]].round(2).add(0).rename_axis("adjusted for"),
@@ -251,13 +214,14 @@ chapter.table(
 # %% [markdown]
 # Without $\sqrt{a}$, the bend itself is credited to middle age.
 # Any factor that is more common at some ages can be mistaken for a moderator in this way.
-# The cure works here because the simulated curves are close to a square root; real ones need not be.
+# The cure works here because the simulated curves are close to a square root.
+# Real ones need not be, so the package's own tests use [a more flexible curve](../docs/statistics.md).
 # The simulated carriers and health are drawn independently of age, so they are safe from this.
 #
 # ## The whole experiment
 #
 # One data set is an anecdote.
-# The paper pairs each size of one effect with each size of the other, and we repeat each pair {glue:text}`repeats` times, which makes a *grid* of {glue:text}`n_data_sets` data sets.
+# The paper pairs each size of one effect with each size of the other, and we repeat each pair {glue:text}`repeats` times, which makes the {glue:text}`n_data_sets` data sets of the grid.
 # In each, we train both models on one half, and then test the moderators in two ways.
 # One uses only the *test half*, as the paper's text says.
 # The other uses *all people*, the training half included, as the authors' notebook does.
@@ -266,20 +230,12 @@ chapter.table(
 results = run_grid(grid, sites, people, seed)
 
 # %% tags=["hide-input"]
-by_factor = {
-    "binary": results[results["health_sd"].isin(health_sd)],
-    "health": results[results["carrier_q"] == carrier_q[0]],
-}
 chapter.figure(
-    p_value_figure(
-        {
-            factor: rows[rows["analysis"] == "all people"]
-            for factor, rows in by_factor.items()
-        },
-        level,
-    ),
-    "The p-values from all people: a small dot for each data set, and a black one for their mean. Effects grow from left to right, and a dot below the dashed line is a detection. Compare the paper's Fig. 1.",
+    draw.p_values(results, level),
+    "Each moderator's p-value from all people: a small dot for each data set, and a black one for their mean. Effects grow from left to right, and a dot below the dashed line is a detection. Compare the paper's Fig. 1.",
     alt="Four panels of p-values against the size of the effect, for the binary trait and for health, by pacemaker and by elastic net.",
+    data="the paper's simulation",
+    simulated=True,
 )
 
 # %% [markdown]
@@ -292,52 +248,23 @@ chapter.figure(
 
 # %% tags=["hide-input"]
 chapter.figure(
-    power_figure(by_factor, level),
-    "Power against the size of the effect, with 95 % intervals shaded. On the left is the authors' analysis, and on the right the one that their text describes.",
+    draw.power(results, level),
+    "Power against the size of the effect, with 95 % intervals shaded. On the left all people are tested, as in the authors' code, and on the right only the test half, as in their text.",
     alt="Four panels of power curves for the pacemaker and the elastic net, which rise from left to right as the effect grows.",
+    data="the paper's simulation",
+    simulated=True,
 )
 
-# %% tags=["hide-input"]
-first = by_factor["binary"][by_factor["binary"]["carrier_q"] == carrier_q[0]]
-power = (
-    (first["binary"] < level).groupby([first["analysis"], first["model"]]).mean()
-)
-chapter.say(
-    f"At q = {carrier_q[0]:g}, the pacemaker detects carriers in {power['all people', 'pacemaker']:.0%} of the data sets "
-    f"and the elastic net in {power['all people', 'elastic net']:.0%}. "
-    f"On the test half alone, that is {power['test half', 'pacemaker']:.0%} and {power['test half', 'elastic net']:.0%}."
-)
-varied = by_factor["health"].query("analysis == 'all people' and health_sd > 0")
-if len(varied):
-    power = (varied["health"] < level).groupby(varied["model"]).mean()
-    chapter.say(
-        f"Over all the sizes of its effect, health is detected in {power['pacemaker']:.0%} of the data sets by the pacemaker, "
-        f"and in {power['elastic net']:.0%} by the elastic net."
-    )
+# %% tags=["bookkeeping"]
+findings.power(chapter, results, level)
 
 # %% [markdown]
 # Power alone proves nothing, since a test that always says yes has plenty.
 # So we count the *false positives*: the detections at $q = 1$, where there is nothing to detect.
 # A sound test gives a share near {glue:text}`level`.
 
-# %% tags=["hide-input"]
-null = results[results["carrier_q"] == 1]
-if null.empty:
-    chapter.say(
-        "This run has no data sets with q = 1, so it cannot measure false positives."
-    )
-else:
-    false_positives = (
-        null.groupby(["analysis", "model"])["binary"]
-        .apply(detection_rate, level)
-        .unstack()
-    )
-    chapter.table(
-        false_positives.round(3).astype({"data sets": int}),
-        "The rate of false positives for carriers. Its 95 % interval runs from low to high.",
-    )
-    sound = (false_positives["low"] <= level) & (level <= false_positives["high"])
-    chapter.say(f"{sound.sum()} of the {len(sound)} intervals include {level:g}.")
+# %% tags=["bookkeeping"]
+findings.false_positives(chapter, results, level)
 
 # %% [markdown]
 # Testing the training half is less of a sin than it looks, because neither model was told who is a carrier.
@@ -349,18 +276,11 @@ else:
 # A CpG's weight times its change over a lifetime is what it adds to the score between birth and old age.
 # We total that by family.
 
-# %% tags=["hide-input"]
-family = np.append(TRAITS.index, "mixed")[sites.group.clip(max=len(TRAITS))]
-added = (
-    pd.DataFrame(weights * sites.rate[:, None], columns=MODELS)
-    .groupby(family)
-    .sum()
-)
-added.insert(0, "CpGs", pd.Series(family).value_counts())
-chapter.table(
-    (added / added.sum()).map("{:.0%}".format).rename_axis("family"),
-    "Each family's share of the CpGs, and of each model's score, in one simulated data set.",
-)
+# %%
+added = weights * sites.rate[:, None]  # a row for each CpG, a column for each model
+
+# %% tags=["bookkeeping"]
+findings.shares_of_score(chapter, sites, added)
 
 # %% [markdown]
 # The pacemaker weights a CpG by how much it moves, so each family counts roughly in proportion to its CpGs.
@@ -374,25 +294,22 @@ chapter.table(
 # %%
 one_setting = make_grid([carrier_q[0]], [0], [], repeats=2 * repeats)
 by_shape = {}
-for gamma in [0.5, 0.75, 1.0]:
+for gamma in [0.5, 0.625, 0.75, 0.875, 1.0]:
     exponents = [gamma, *sites.power[1:]]  # the binary trait comes first
     reshaped = replace(sites, power=np.array(exponents))
-    found = run_grid(one_setting, reshaped, people, seed)
-    found = found[found["analysis"] == "all people"]
-    by_shape[gamma] = (found["binary"] < level).groupby(found["model"]).mean()
+    by_shape[gamma] = run_grid(one_setting, reshaped, people, seed)
 
 # %% tags=["hide-input"]
-shapes = pd.DataFrame(by_shape).T[list(MODELS)].rename_axis("γ")
-chapter.table(
-    shapes.map("{:.0%}".format),
-    f"Power to detect carriers at q = {carrier_q[0]:g} as their trait is straightened, from {len(one_setting)} data sets for each row.",
+chapter.explore(
+    draw.shapes(by_shape, level),
+    "The share of data sets in which each model detects carriers, as their trait goes from a square root of age (γ = 0.5) to a straight line (γ = 1). The threshold grows stricter to the right, and the higher curve is the more sensitive model.",
+    alt="Two falling curves, one for each model, at several shapes of the trait. They move as the trait straightens.",
+    data="the paper's simulation, with one trait reshaped",
+    simulated=True,
 )
-lead = shapes["pacemaker"] - shapes["elastic net"]
-chapter.say(
-    "With this draw of the CpGs, the elastic net is the more sensitive once the trait is straight. The pacemaker's lead depends on the shape that the paper chose."
-    if lead[0.5] > 0 > lead[1.0]
-    else f"The pacemaker's lead in power is {100 * lead[0.5]:+.0f} percentage points for the curved trait and {100 * lead[1.0]:+.0f} for the straight one."
-)
+
+# %% tags=["bookkeeping"]
+findings.shapes(chapter, results, by_shape, level)
 
 # %% [markdown]
 # ## The paper's numbers and ours
@@ -405,95 +322,15 @@ chapter.say(
 # One more draw falls outside the range of $n$ others with probability $2/(n+1)$, so an occasional "differs" is expected even of a perfect copy.
 
 
-# %% tags=["hide-input"]
-def reported(table):
-    """The paper's eight numbers: from all people, at q = 0.995."""
-    table = table.query("analysis == 'all people' and carrier_q == 0.995")
-    numbers = {}
-    for name, model in zip(["pacemaker", "net"], MODELS, strict=True):
-        for factor, spreads in {
-            "binary": published["health_sd"],
-            "health": [0.0025],
-        }.items():
-            p = table.loc[
-                (table["model"] == model) & table["health_sd"].isin(spreads), factor
-            ]
-            numbers |= {
-                f"{factor}_{name}_mean": p.mean(),
-                f"{factor}_{name}_sd": p.std(ddof=0),
-            }
-    return pd.Series(numbers)
-
-
-published = make_grid([0.995], finer_health_sd=[], repeats=repeats)
-ours = reported(results)
-fresh = pd.DataFrame(
-    [
-        reported(run_grid(published, draw_sites(new), people, new))
-        for new in range(seed + 1, seed + 1 + draws)
-    ],
-    columns=ours.index,
-)
-
-paper = {
-    name: claim.paper_value for name, claim in claims_of("epm_simulation").items()
-}
-means = {
-    f"{factor}_{name}_mean": f"{factor.capitalize()}, {model}"
-    for factor in ["binary", "health"]
-    for name, model in zip(["pacemaker", "net"], MODELS, strict=True)
-}
-figure, ax = panels(height=2.6)
-rows = np.arange(len(means))
-others = fresh[list(means)].to_numpy(dtype=float).ravel()
-ax.plot(
-    others, np.tile(rows, len(fresh)), "|", ms=11, color=GREY, label="fresh draws"
-)
-ax.plot(ours[list(means)], rows, "o", color=COLOURS[0], label="this chapter's draw")
-ax.plot(
-    [paper[name] for name in means], rows, "D", color=COLOURS[1], label="the paper"
-)
-ax.set_yticks(rows, means.values())
-ax.set(xlabel="Mean p-value", xlim=(0, None), ylim=(3.5, -0.5))
-figure.legend(loc="outside lower center", ncols=3)
-chapter.figure(
-    figure,
-    "The paper's four mean p-values among ours, each from its own draw of the CpGs.",
-    alt="Four rows of marks along an axis of mean p-values, with the paper's value marked in each.",
-)
-if draws > 0:
-    binary_wins, health_wins = (
-        (fresh[f"{factor}_pacemaker_mean"] < fresh[f"{factor}_net_mean"]).sum()
-        for factor in ["binary", "health"]
-    )
-    chapter.say(
-        f"The pacemaker has the lower mean p-value in {binary_wins} of {draws} fresh draws for the binary trait, and in {health_wins} for health."
-    )
-if draws > 0 and ours.notna()["binary_pacemaker_mean"]:
-    harder = (fresh["binary_pacemaker_mean"] > ours["binary_pacemaker_mean"]).sum()
-    chapter.say(
-        f"The power curves above come from one draw, with its own luck: in {harder} of the {draws} others, the pacemaker finds carriers harder to detect."
-    )
+# %% tags=["bookkeeping"]
+fresh = findings.fresh_draws(draws, people, repeats, seed)
+findings.among_fresh_draws(chapter, results, fresh)
 
 # %% [markdown]
 # In the table, "here" is the median of the fresh draws, and the notes give their range.
 
-# %% tags=["hide-input"]
-as_published = (people, repeats) == (500, 50) and draws > 1
-for name, values in fresh.items():
-    low, high = values.min(), values.max()
-    chapter.claim(
-        name,
-        values.median(),
-        "paper",
-        spread=(low, high),
-        comparable=as_published,
-        note=f"{draws} fresh draws give {low:.3g} to {high:.3g}.",
-    )
-chapter.claim("sites", betas.shape[1], "paper")
-plain, lowered = (simulate(sites, carrier_q=q, seed=seed) for q in [1, 0.999])
-fall = 100 * (1 - lowered.traits[plain.carrier, 0] / plain.traits[plain.carrier, 0])
-chapter.claim("percent_per_step", fall.mean(), "paper")
+# %% tags=["bookkeeping"]
+findings.claims(chapter, sites, results, fresh, people, repeats)
 chapter.finish()
 
 # %% [markdown]
@@ -528,7 +365,7 @@ for name, panel in {
 
 # %% [markdown]
 # **2. Do without a model.**
-# Run the moderator regression on each CpG alone: `p_values(example, example.betas)` gives a row for each, with carriers in the first column.
+# Run the paper's regression on each column of `betas` alone, and keep the p-value for carriers.
 # Multiply the smallest p-value by the number of CpGs, to pay for having tried them all (a Bonferroni correction).
 # Does that CpG still beat the two models?
 # What is special about it?
@@ -536,15 +373,23 @@ for name, panel in {
 # %% tags=["solution"]
 # Some simulated CpGs have almost no noise. The pacemaker weights by rate alone, so it
 # dilutes them with noisy ones. No real CpG is that clean.
-single = p_values(example, example.betas)[:, 0]
+design = terms.drop(columns="middle-aged")
+design = design.assign(root=np.sqrt(age), health=example.health)
+
+
+def p_of_carriers(score):
+    return OLS(score, design.loc[:, design.any()]).fit().pvalues["carrier"]
+
+
+single = betas.apply(p_of_carriers).to_numpy()
 best = single.argmin()
 corrected = min(1, single[best] * len(single))
 print("best CpG:", f"p = {corrected:.0e}" if corrected > 1e-9 else "p < 1e-09")
 print(
     f"its noise is {sites.noise[best] / np.median(sites.noise):.2g} times the median"
 )
-for model, p in zip(MODELS, p_values(example, scores)[:, 0], strict=True):
-    print(f"{model}: p = {p:.0e}")
+print(f"pacemaker: p = {p_of_carriers(state):.0e}")
+print(f"elastic net: p = {p_of_carriers(predicted_age):.0e}")
 
 # %% [markdown]
 # **3. Plan a study.**
@@ -566,8 +411,7 @@ print(f"{people // 2} people give a mean z of {z:.1f}, so test about {needed}.")
 
 tested = min(needed, 1000)  # more would be slow to simulate
 check = run_grid(one_setting, sites, 2 * tested, seed).query(held_out)["binary"]
-found = detection_rate(check, 0.05)
-print("Power with {}: {rate:.0%} ({low:.0%} to {high:.0%})".format(tested, **found))
+print(f"With {tested}, {(check < 0.05).sum()} of {len(check)} data sets detect it.")
 
 # %% [markdown]
 # ## References

@@ -46,31 +46,15 @@ threshold = 0.0038  # the paper's level of significance
 seed = 1
 
 # %%
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from compendium import ElasticNetClock, Pacemaker
-from compendium.arrays.cells import CELL_TYPES, CellComponents
-from compendium.arrays.covariates import with_covariates
-from compendium.arrays.quantiles import QuantileReference, read_probe_types
 from compendium.book.chapter import Chapter
-from compendium.cohorts.holdout import hold_out
-from compendium.cohorts.training import drop_incomplete
-from compendium.errors import InputError
-from compendium.figures.accuracy import scatter
-from compendium.figures.moderators import (
-    cluster_curves,
-    fits_figure,
-    p_values_figure,
-    state_against_age,
-)
-from compendium.figures.theme import GREY, panels
-from compendium.models.clusters import line_residuals, select_sites
-from compendium.models.splits import stratified_split
-from compendium.models.trend import fit_trend
-from compendium.stats.accuracy import accuracy
+from compendium.figures import epm_universal as draw
+from compendium.models import ThreeSets, score_table
+from compendium.models.clusters import select_sites
+from compendium.stats import with_cell_components
 from compendium.stats.moderators import moderator_test
 
 chapter = Chapter("epm_universal")
@@ -82,26 +66,14 @@ chapter = Chapter("epm_universal")
 # A small *test* set from the same studies, with the same mix of sexes and ages, shows whether they have merely memorised it.
 # The *validation* set should come from other laboratories, and is where we look for {term}`moderators <moderator>`.
 
-# %% tags=["hide-input"]
-pool = with_covariates(chapter.read(cohort, samples, where=where))
-if validation:
-    pool = pool.subset(
-        pool.age.dropna().sample(frac=1, random_state=seed).index[:n_training]
-    )
-    across_studies = True
-else:
-    pool, set_aside, across_studies = hold_out(
-        pool, n_training=n_training, seed=seed
-    )
-drawn = len(pool)
-pool = drop_incomplete(pool, 0.2)
-
-is_test = stratified_split(pool.samples, test_share, random_state=seed)
-training, test = pool.subset(~is_test), pool.subset(is_test)
-chapter.glue(n_training=len(training), n_test=len(test))
-chapter.glue(n_sites=pool.betas.shape[1], n_dropped=drawn - len(pool))
-sheet = pool.samples
-del pool  # a whole array takes gigabytes
+# %%
+sets = ThreeSets.split(
+    chapter.read(cohort, samples, where=where),
+    n_training,
+    test_share,
+    set_aside=not validation,
+    seed=seed,
+)
 
 # %% [markdown]
 # We train on {glue:text}`n_training` samples at {glue:text}`n_sites` {term}`CpGs <CpG>`, and test on {glue:text}`n_test`.
@@ -114,44 +86,14 @@ del pool  # a whole array takes gigabytes
 # On a panel of age CpGs it would erase age itself, and the package refuses to do it.
 # The table says which of the paper's steps this run can take.
 
-# %% tags=["hide-input"]
-reference = None
-if manifest:
-    designs = read_probe_types(manifest)
-    reference = QuantileReference.fit(
-        training.betas, designs, sex_probes=sex_probes
-    )
+# %%
+sets = sets.normalised(manifest, sex_probes=sex_probes)
+training = sets.training
 
+# %% tags=["bookkeeping"]
+from compendium.book.findings import epm_universal as findings
 
-def normalised(people):
-    if reference is None:
-        return people
-    return replace(people, betas=reference.transform(people.betas))
-
-
-training, test = normalised(training), normalised(test)
-
-steps = {
-    "Cleaning the scanner's raw signals": "no: we start from processed values",
-    "Quantile normalisation": "yes"
-    if reference
-    else "no: it needs whole arrays and a manifest",
-    "Choice of CpGs from a whole array": "yes"
-    if (whole_array := training.betas.shape[1] > 350_000)
-    else "no: the cohort holds only some CpGs",
-    "Test set balanced by sex": "yes"
-    if training.varies("sex")
-    else "no: by age alone",
-    "Validation on other studies": "yes"
-    if across_studies
-    else "no: a random split, which is easier",
-}
-chapter.table(
-    pd.Series(steps, name="done here?").rename_axis("the paper's step"),
-    "The paper's preparation, and ours.",
-)
-if training.notes:
-    chapter.say(" ".join(["Notes on the data:", *dict.fromkeys(training.notes)]))
+findings.preparation(chapter, sets)
 
 # %% [markdown]
 # ## Choosing the CpGs
@@ -169,17 +111,11 @@ if training.notes:
 # $$
 #
 # A CpG is kept if it is *correlated* with age (above 0.4, or below −0.4) and *tight* (the mean of $|e_{ij}|$ is under 0.025).
+#
+# The package's `select_sites` applies both filters, and the further steps that we come to next.
+# They are best seen among many CpGs, so the cohort on which we watch them is a parameter of its own; here it is {glue:text}`shown_name`.
 
-# %% tags=["hide-input"]
-shown = training
-if selection_cohort not in ("training", None):
-    shown = chapter.read(selection_cohort, role="choice of CpGs")
-    shown = shown.subset(shown.age.notna())
-    chapter.say(
-        f"Choosing is best seen among many CpGs, so we watch it on {shown.name}. "
-        "We return to the training set for the three models."
-    )
-
+# %%
 pacemaker = Pacemaker(None, zero_sum=zero_sum, folds=min(10, len(training) // 2))
 cuts = {
     "min_correlation": min_correlation,
@@ -189,24 +125,20 @@ cuts = {
     "min_cluster": min_cluster,
     "random_state": seed,
 }
-selection = chapter.cached(select_sites, shown.betas, shown.age, pacemaker, **cuts)
-chapter.glue(
-    shown_sites=shown.betas.shape[1],
-    correlated=len(selection.candidates),
-    tight=len(selection.tight_sites),
-    correlation_cut=selection.settings["min_correlation"],
-    residual_cut=selection.settings["max_residual"],
-    error_cut=selection.settings["max_error"],
+
+# %%
+shown = sets.get(selection_cohort) or chapter.read(
+    selection_cohort, role="choice of CpGs"
 )
+shown = shown.subset(shown.age.notna())
+selection = chapter.cached(select_sites, shown.betas, shown.age, pacemaker, **cuts)
 
-
-def only(people, sites):
-    return replace(people, betas=people.betas[sites])
-
+# %% tags=["bookkeeping"]
+findings.choice(chapter, selection, shown)
 
 # %% [markdown]
-# The package's `select_sites` has measured every CpG of that cohort, `shown`, and left its record in `selection`.
-# Here is the first CpG again, by hand.
+# `selection` is the record of what was measured for every CpG.
+# Here is the first one again, by hand.
 
 # %%
 site = selection.candidates.index[0]
@@ -238,44 +170,11 @@ print(f"{site}: correlation {beta.corr(age):.2f}, mean |residual| {looseness:.3f
 # So each leader adds a fixed negative amount to the total, the *preference*: the price of one more cluster.
 
 # %% tags=["hide-input"]
-candidates = selection.candidates
-largest = candidates[
-    candidates["cluster"].isin(selection.clusters["sites"].nlargest(8).index)
-]
-ordered = (
-    largest.groupby("cluster").head(25).sort_values("cluster", kind="stable").index
-)
-residuals = np.nan_to_num(
-    line_residuals(shown.betas[ordered].to_numpy(float), shown.age.to_numpy())
-)
-
-figure, (left, right) = panels(1, 2)
-scatter(
-    left,
-    candidates["r"].abs(),
-    candidates["residual"],
-    np.where(candidates["cluster"] < 0, "loose", "tight"),
-)
-left.axhline(selection.settings["max_residual"], color=GREY, linewidth=1)
-left.set(
-    xlabel="|Correlation with age|",
-    ylabel="Mean |residual|",
-    title="The two filters",
-)
-left.legend(markerscale=2)
-image = right.imshow(np.corrcoef(residuals.T), cmap="RdBu_r", vmin=-1, vmax=1)
-right.set(
-    xticks=[],
-    yticks=[],
-    xlabel="CpGs, in order of cluster",
-    title="Residuals that move together",
-)
-figure.colorbar(image, label="Correlation", shrink=0.8)
 chapter.figure(
-    figure,
-    "Left: each point is a correlated CpG. Right: the correlation between the residuals of CpGs from the largest clusters, at most 25 from each of eight.",
+    draw.filters(selection, shown),
+    "Left: each point is a CpG that is correlated with age, and those under the line are tight. Right: the correlation between the residuals of CpGs from the largest clusters, at most 25 from each of eight.",
     alt="A scatter of CpGs cut by a horizontal line, and a correlation matrix with blocks along its diagonal.",
-    simulated=shown.simulated,
+    data=shown,
 )
 
 # %% [markdown]
@@ -290,32 +189,19 @@ chapter.figure(
 # The best clusters, here those with an error up to {glue:text}`error_cut`, are *merged* into one set of CpGs, and the rest are thrown away.
 
 # %%
-# only(...) narrows a cohort to some of its CpGs.
-on_tight = chapter.fit(pacemaker, only(shown, selection.tight_sites))
-on_merged = chapter.fit(pacemaker, only(shown, selection.sites))
+on_tight = chapter.fit(pacemaker, selection.narrow(shown, merged=False))
+on_merged = chapter.fit(pacemaker, selection.narrow(shown))
 
 # %% tags=["hide-input"]
-figure, axes = panels(1, 3, sharey=True)
-state_against_age(
-    axes[0], shown.age, on_tight.predict(shown.betas), "All tight CpGs"
-)
-cluster_curves(axes[1], selection, shown.age)
-axes[1].set_title("Each cluster's trend")
-state_against_age(
-    axes[2], shown.age, on_merged.predict(shown.betas), "Merged clusters"
-)
 chapter.figure(
-    figure,
-    "Pacemakers on the samples that trained them. The middle panel has the clusters with an R² of 0.4 or more; those that were merged are orange. Compare the paper's Fig. 2.",
+    draw.merging(selection, shown, on_tight, on_merged),
+    "Pacemakers' states against age, in the samples that trained them. The middle panel has the trend of each cluster with an R² of 0.4 or more; those that were merged are orange. Compare the paper's Fig. 2.",
     alt="Three panels of state against age: a cloud with a curve, a bundle of curves, and a second cloud with a curve.",
-    simulated=shown.simulated,
+    data=shown,
 )
-errors, counts = selection.clusters["mean_error"], selection.counts()
-chapter.say(
-    f"Of {counts['clusters']} clusters, {len(errors)} had enough CpGs for a pacemaker, with mean errors from {errors.min():.1f} to {errors.max():.1f}. "
-    f"The cut keeps {counts['merged clusters']}, with {counts['merged CpGs']:,} CpGs. "
-    f"The mean error is {on_tight.trend.mean_error:.1f} with all the tight CpGs, and {on_merged.trend.mean_error:.1f} with these."
-)
+
+# %% tags=["bookkeeping"]
+findings.merging(chapter, selection, on_tight, on_merged)
 
 # %% [markdown]
 # Averaging over many CpGs removes the noise that is private to each, but never an error that they share.
@@ -333,7 +219,7 @@ chapter.say(
 chosen = chapter.cached(
     select_sites, training.betas, training.age, pacemaker, **cuts
 )
-merged = only(training, chosen.sites)
+merged = chosen.narrow(training)
 models = {
     "pacemaker": chapter.fit(pacemaker, merged),
     "cluster net": chapter.fit(ElasticNetClock(min_variance=0), merged),
@@ -341,26 +227,17 @@ models = {
 }
 
 
+# %%
+on_training = score_table(models, training)
+on_test = score_table(models, sets.test)
+chapter.table(chosen.counts().to_frame().T, "What each step of the choice left.")
+
 # %% tags=["hide-input"]
-def scores_of(people):
-    columns = {name: model.predict(people.betas) for name, model in models.items()}
-    return pd.DataFrame(columns, people.betas.index)
-
-
-scores = {"training": scores_of(training), "test": scores_of(test)}
-if scores["test"].count().min() < 3:
-    del scores["test"]
-    chapter.say(
-        "Fewer than three test samples have scores, which is too few to judge by. Raise test_share to see them."
-    )
-chapter.table(
-    chosen.counts().to_frame().T,
-    "What each step of the choice left on the training set.",
-)
 chapter.figure(
-    fits_figure(scores, sheet),
-    f"The three models on the {' and on the '.join(f'{part} set' for part in scores)}. Compare the paper's Fig. S1.",
+    draw.fits(sets, on_training, on_test),
+    "Each model's score against age, on the training set and on the test set from the same studies. Compare the paper's Fig. S1.",
     alt="State or predicted age against age, with a column for each model and a row for each set of samples.",
+    data=training,
 )
 
 # %% [markdown]
@@ -369,76 +246,29 @@ chapter.figure(
 #
 # A model that had memorised its training set would do much worse on the test set.
 # The harder trial is the validation set.
+# Its studies are read, scored and let go one at a time, because whole arrays take gigabytes.
+# We keep only their sheet, `others`, and their `scores`.
 
+
+# %%
+studies = (
+    chapter.read(source, samples, where=where, role="validation")
+    for source in validation or []
+)
+others, scores = sets.validate(models, studies)
 
 # %% tags=["hide-input"]
-def validate(people):
-    if people.samples.index.isin(sheet.index).any():
-        raise InputError(
-            f"{people.name} shares sample ids with the training cohort."
-        )
-    if reference:
-        people = normalised(drop_incomplete(people, 0.2))
-    table = scores_of(people)[people.age.notna()]
-    if table["pacemaker"].count() < 3:
-        raise InputError(f"{people.name} lacks ages, or the CpGs of the pacemaker.")
-    return people.samples.loc[table.index].dropna(axis=1, how="all"), table
-
-
-# Each study is read, scored and let go, so that only one is ever in memory.
-parts = [] if validation else [validate(set_aside)]
-for source in validation or []:
-    series = chapter.read(source, samples, where=where, role="validation")
-    parts.append(validate(with_covariates(series)))
-    del series
-others = pd.concat([people for people, _ in parts], ignore_index=True)
-others = others.reindex(columns=["study", "age", "sex", *CELL_TYPES])
-scores["validation"] = pd.concat([table for _, table in parts], ignore_index=True)
-
-
-def r2_of(table, age):
-    age = age[table.index]
-    nets = {
-        name: accuracy(age, table[name])["r2"]
-        for name in ["cluster net", "full net"]
-    }
-    return {"pacemaker": fit_trend(age, table["pacemaker"]).r2} | nets
-
-
-r2 = pd.DataFrame(
-    {
-        part: r2_of(table, (others if part == "validation" else sheet)["age"])
-        for part, table in scores.items()
-    }
-)
-r2.insert(0, "CpGs", [len(model.sites_) for model in models.values()])
 chapter.figure(
-    fits_figure({"validation": scores["validation"]}, others),
-    "The three models on the validation set. Compare the paper's Fig. 3.",
+    draw.validation(scores, others),
+    "Each model's score against age in the validation set, which played no part in training. Compare the paper's Fig. 3.",
     alt="Three panels of state or predicted age against age, for the validation samples.",
     store="validation",
+    data=", ".join(others["study"].dropna().unique()),
 )
-chapter.table(
-    r2.assign(
-        **{"validation samples scored": scores["validation"].count()}
-    ).rename_axis("model"),
-    "The CpGs that each model uses, and its R² on each set: with age, or for the pacemaker with √age. A sample that lacks too many of a model's CpGs gets no score.",
-)
-order = ", ".join(r2["validation"].sort_values(ascending=False).index)
-theirs = "full net, cluster net, pacemaker"
-chapter.say(
-    f"From best to worst on validation: {order}. "
-    + (
-        "That is the paper's order too."
-        if order == theirs
-        else f"The paper's order is {theirs}."
-    )
-)
-if not across_studies:
-    chapter.say(
-        "This run has no second study to validate on. Here is the same figure across real studies."
-    )
-    chapter.stored("validation")
+
+# %% tags=["bookkeeping"]
+r2 = findings.r2_table(sets, others, on_training, on_test, scores)
+findings.accuracy_found(chapter, sets, models, r2)
 
 # %% [markdown]
 # ## What else moves the state?
@@ -463,71 +293,18 @@ if not across_studies:
 # A sample's methylation is a weighted mean of that of its cells, so {term}`cell fractions` can be recovered by regression on profiles of purified cells {footcite}`houseman2012`.
 # The six fractions depend on one another, since more of one cell means less of the others.
 # So the paper sums them up in their first three *principal components*: the three weighted sums of them that vary most between people, without repeating one another.
-
-# %% tags=["hide-input"]
-cells = list(CELL_TYPES)
-trainable = len(training.samples[cells].dropna()) > 3
-factors = ["sex"] if others["sex"].nunique() > 1 else []
-if len(others[cells].dropna()) > 3:
-    components = CellComponents.fit(
-        (training.samples if trainable else others)[cells]
-    )
-    others = others.assign(**components.transform(others))
-    factors = ["PC1", "PC2", "PC3", *factors]
-
-# %% [markdown]
-# `moderator_test` fits equation 3 for each model and study, with whichever of these `factors` the data give.
+#
+# `moderator_test` fits equation 3 for each model and study, and leaves out a term that the data lack.
 
 # %%
-effects = pd.DataFrame(columns=["study", "model", "factor", "p"])
-if factors:
-    effects = moderator_test(
-        scores["validation"], others, factors, max_female=max_female, method="paper"
-    )
-
-# %% tags=["hide-input"]
-tested = effects.dropna(subset="p")
-found = (tested["p"] < threshold).groupby(
-    [tested["factor"], tested["model"]], sort=False
+others = with_cell_components(others, training.samples)
+factors = ["PC1", "PC2", "PC3", "sex"]
+effects = moderator_test(
+    scores, others, factors, max_female=max_female, method="paper"
 )
-if "PC1" in factors:
-    fitted_on = (
-        "the training samples"
-        if trainable
-        else "the validation samples, since the training set has no fractions"
-    )
-    loadings = components.loadings.T.assign(
-        **{"share of variance": components.explained}
-    )
-    chapter.table(
-        loadings.round(2),
-        f"The weight of each type of cell in each component. They were fitted on {fitted_on}.",
-    )
-else:
-    chapter.say(
-        "These data give no cell fractions, so the three components cannot be tested."
-    )
-if "sex" not in factors:
-    chapter.say("These data do not tell women from men, so sex cannot be tested.")
-if len(tested):
-    chapter.figure(
-        p_values_figure(tested, threshold),
-        f"Each point is one study. Those above the dashed line have p < {threshold}. Compare the paper's Fig. 4.",
-        alt="Strength of evidence for each cell component and for sex, with the three models side by side.",
-        store="moderators",
-    )
-    chapter.table(
-        found.agg(lambda hits: f"{hits.sum()} of {len(hits)}").unstack()[
-            list(tested["model"].unique())
-        ],
-        "The studies in which each term is significant, out of those in which it was tested.",
-    )
-    chapter.download(effects, "blood_moderators.csv")
-else:
-    chapter.say(
-        "Here instead is the test on real studies with known sex and cell fractions."
-    )
-    chapter.stored("moderators")
+
+# %% tags=["bookkeeping"]
+findings.moderators(chapter, sets, others, effects, threshold)
 
 # %% [markdown]
 # A higher point is a smaller p-value, and so stronger evidence that the score depends on that term: 3 on the axis means p = 0.001, and 10 means p = 10⁻¹⁰.
@@ -540,97 +317,21 @@ else:
 #
 # The paper does not test sex in a study that is over 70 % female.
 # But a large study can be mostly female and still hold plenty of men, so here is $b_6$ with that rule switched off.
+# This is our own question, so we ask it by the package's default method, which [allows for a bent clock and unequal spread](../docs/statistics.md).
 
-# %% tags=["hide-input"]
-if "sex" in factors:
-    by_sex = moderator_test(scores["validation"], others, "sex", adjust=factors)
-    chapter.table(
-        by_sex[["study", "model", "samples", "estimate", "low", "high", "p"]].round(
-            {"estimate": 2, "low": 2, "high": 2}
-        ),
-        "Women minus men of the same age, in units of state or in years. The 95 % interval runs from low to high.",
-        store="sex",
-    )
-else:
-    chapter.stored("sex")
+# %%
+by_sex = moderator_test(scores, others, "sex", adjust=factors)
+
+# %% tags=["bookkeeping"]
+findings.sex(chapter, by_sex)
 
 # %% [markdown]
 # ## The paper's numbers and ours
 
-# %% tags=["hide-input"]
-data = "simulated" if training.simulated else "other"
-series = {"pool": sheet["study"].nunique(), "validation": others["study"].nunique()}
-described = {
-    "all_samples": len(sheet) + len(others),
-    "all_series": len({*sheet["study"], *others["study"]}),
-    "pool_series": series["pool"],
-    "pool_samples": len(sheet),
-    "youngest": sheet["age"].min(),
-    "oldest": sheet["age"].max(),
-    "training_samples": len(training),
-    "test_samples": len(test),
-    "validation_series": series["validation"],
-    "validation_samples": len(others),
-    "sex_series": tested.query("factor == 'sex'")["study"].nunique() or np.nan,
-}
-for name, value in described.items():
-    chapter.claim(name, value, data)
-
-counts = chosen.counts()
-counted = {
-    "correlated_sites": counts["correlated CpGs"],
-    "tight_sites": counts["tight CpGs"],
-    "tight_sites_caption": counts["tight CpGs"],
-    "clusters": counts["clusters with a model"],
-    "merged_clusters": counts["merged clusters"],
-    "variable_sites": (training.betas.var() > 0.001).sum(),
-}
-as_published = whole_array and (
-    chosen.settings["min_correlation"],
-    chosen.settings["max_residual"],
-) == (0.4, 0.025)
-note = (
-    ""
-    if as_published
-    else "The paper counts over a whole array, with cuts of exactly 0.4 and 0.025."
-)
-for name, value in counted.items():
-    chapter.claim(name, value, data, comparable=as_published, note=note)
-
-note = "" if whole_array else "The paper's full net chooses from a whole array."
-for part in r2.columns.intersection(["training", "test"]):
-    chapter.claim(
-        f"full_{part}_r2",
-        r2.loc["full net", part],
-        data,
-        comparable=whole_array,
-        note=note,
-    )
-shares, tests = found.mean(), found.size()
-for model in models:
-    short = model.split()[0]
-    note = (
-        "Other studies than the paper's, and R² grows with their spread of ages."
-        if across_studies
-        else "The paper validates on other studies; this is a random split."
-    )
-    chapter.claim(
-        f"{short}_r2",
-        r2.loc[model, "validation"],
-        data,
-        comparable=across_studies,
-        note=note,
-    )
-    for term in ["PC2", "sex"] if model == "pacemaker" else ["sex"]:
-        if count := tests.get((term, model), 0):
-            note = f"Studies tested: {count}. It takes three to compare a share."
-            chapter.claim(
-                f"{short}_{term.lower()}",
-                shares[term, model],
-                data,
-                comparable=count >= 3,
-                note=note,
-            )
+# %% tags=["bookkeeping"]
+detections = findings.detections(effects, threshold)
+findings.answer(chapter, sets, others, r2, detections)
+findings.claims(chapter, sets, others, chosen, r2, detections)
 chapter.finish()
 
 # %% [markdown]
@@ -656,8 +357,10 @@ from sklearn.metrics import euclidean_distances
 
 # More people make every distance larger, so a fixed price buys ever more clusters.
 # The median similarity grows along with the distances.
-betas = shown.betas[selection.tight_sites[:300]].to_numpy(float)
-errors = np.nan_to_num(line_residuals(betas, shown.age.to_numpy()))
+betas = shown.betas[selection.tight_sites[:300]]
+betas = betas.fillna(betas.mean()).to_numpy(float)
+slopes, intercepts = np.polyfit(shown.age, betas, 1)
+errors = betas - (intercepts + np.outer(shown.age, slopes))
 
 
 def count_clusters(similarity, price):

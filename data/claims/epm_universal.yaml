@@ -20,6 +20,9 @@
 - {id: pacemaker_r2, claim: "R² of the pacemaker, validation", paper_value: 0.821, source: Fig. 3A and §3, rule: within, tolerance: 0.05}
 - {id: cluster_r2, claim: "R² of the cluster net, validation", paper_value: 0.875, source: Fig. 3B and §3, rule: within, tolerance: 0.05}
 - {id: full_r2, claim: "R² of the full net, validation", paper_value: 0.911, source: Fig. 3C and §3, rule: within, tolerance: 0.05}
+- {id: nets_ahead, claim: Elastic nets with a higher validation R² than the pacemaker, paper_value: 2, source: Fig. 3 and §3, rule: within, tolerance: 0}
+- {id: pacemaker_pc1, claim: "Most series show an effect of PC1, pacemaker (1 is yes)", paper_value: 1, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
+- {id: pacemaker_pc3, claim: "Most series show an effect of PC3, pacemaker (1 is yes)", paper_value: 1, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
 - {id: pacemaker_pc2, claim: "Share of series with an effect of PC2, pacemaker (all)", paper_value: 1, source: Fig. 4A, rule: within, tolerance: 0.2, note: This needs cell fractions.}
 - {id: pacemaker_sex, claim: "Share of series with a sex effect, pacemaker (9 of 15)", paper_value: 0.6, source: Fig. 4B, rule: within, tolerance: 0.2, note: This needs each sample's sex.}
 - {id: cluster_sex, claim: "Share of series with a sex effect, cluster net (4 of 15)", paper_value: 0.267, source: Fig. 4B, rule: within, tolerance: 0.2, note: This needs each sample's sex.}

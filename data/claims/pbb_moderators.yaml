@@ -1,7 +1,7 @@
-- {id: samples, claim: People, paper_value: 679, source: §2.3, rule: within, tolerance: 0, cohort: [GSE116339]}
-- {id: youngest, claim: Youngest (years), paper_value: 23, source: §2.3, rule: within, tolerance: 0.5, cohort: [GSE116339]}
-- {id: oldest, claim: Oldest (years), paper_value: 88, source: §2.3, rule: within, tolerance: 0.5, cohort: [GSE116339]}
-- {id: training_samples, claim: Training samples, paper_value: 339, source: §2.3, rule: within, tolerance: 1, cohort: [GSE116339]}
+- {id: samples, claim: People, paper_value: 679, source: §2.3, rule: none, cohort: [GSE116339], note: This describes the data.}
+- {id: youngest, claim: Youngest (years), paper_value: 23, source: §2.3, rule: none, cohort: [GSE116339], note: This describes the data.}
+- {id: oldest, claim: Oldest (years), paper_value: 88, source: §2.3, rule: none, cohort: [GSE116339], note: This describes the data.}
+- {id: training_samples, claim: Training samples, paper_value: 339, source: §2.3, rule: none, cohort: [GSE116339], note: This describes the data.}
 - {id: variable_sites, claim: CpGs with a variance above 0.001, paper_value: 529703, source: §2.3, rule: factor, tolerance: 1.5, cohort: [GSE116339]}
 - {id: merged_clusters, claim: Clusters merged, paper_value: 4, source: §2.3, rule: factor, tolerance: 2, cohort: [GSE116339]}
 - {id: merged_sites, claim: CpGs in the pacemaker, paper_value: 413, source: §2.3, rule: factor, tolerance: 1.5, cohort: [GSE116339]}

@@ -1,7 +1,7 @@
 """Choosing a pacemaker's CpGs: those that follow age tightly, and stray from it together."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
+from compendium.cohorts.cohort import Cohort
 from compendium.errors import InputError
 from compendium.models.base import training_ages
 from compendium.models.pacemaker import Pacemaker, Trend
@@ -52,6 +53,10 @@ class Selection:
         """The CpGs of the merged clusters, for the final pacemaker."""
         merged = self.clusters.index[self.clusters["merged"]]
         return self.candidates.index[self.candidates["cluster"].isin(merged)]
+
+    def narrow(self, cohort: Cohort, *, merged: bool = True) -> Cohort:
+        """Keep a cohort's CpGs of the `merged` clusters, or else all of the tight ones."""
+        return replace(cohort, betas=cohort.betas[self.sites if merged else self.tight_sites])
 
     def trend(self, cluster: int) -> Trend:
         """Return the curve of one cluster's states against age."""

@@ -107,6 +107,21 @@ def detection_rate(p: pd.Series, level: float = 0.05) -> pd.Series:
     return pd.Series({"data sets": test.n, "rate": test.statistic, "low": low, "high": high})
 
 
+def power_of(results: pd.DataFrame, factor: str, level: float = 0.05) -> pd.DataFrame:
+    """Return the share of data sets in which a factor is detected, as `MODELS` × `ANALYSES`."""
+    tested = results.dropna(subset=factor)
+    shares = (tested[factor] < level).groupby([tested["model"], tested["analysis"]]).mean()
+    return shares.unstack().reindex(index=MODELS, columns=ANALYSES)
+
+
+def rows_for(results: pd.DataFrame, factor: str) -> pd.DataFrame:
+    """Keep the rows in which each size of a factor meets the same sizes of the other one."""
+    if factor == "health":
+        return results[results["carrier_q"] == results["carrier_q"].iloc[0]].dropna(subset=factor)
+    partners = results.groupby("health_sd")["carrier_q"].transform("nunique")
+    return results[partners == results["carrier_q"].nunique()]
+
+
 def _run_batch(
     sites: Sites, size: int, seed: int, rows: list[tuple[int, list[float]]]
 ) -> np.ndarray:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.stand_ins.ageing import blood
+from compendium.reading.notes import Kind, Note
 
 PLANTED_YEARS = 1.5
 _PEOPLE, _AGES = 679, (23, 88.5)
@@ -35,4 +36,4 @@ def pbb_stand_in(planted: bool = True, seed: int = 0) -> Cohort:
     ).join(pd.DataFrame(fractions, people.samples.index, list(_MEAN_FRACTIONS)))
     effect = f"adds {PLANTED_YEARS} years per unit of its logarithm" if planted else "does nothing"
     note = f"Real bloods with a made-up sex, cell mix and exposure. The exposure {effect}."
-    return Cohort((people.betas + shift).clip(0, 1), samples, name, simulated=True, notes=(note,))
+    return Cohort((people.betas + shift).clip(0, 1), samples, name, simulated=True, notes=(Note(Kind.PLANTED, note),))
