@@ -24,7 +24,7 @@ pacemaker:
     ids: [binary_pacemaker_mean, binary_net_mean, health_pacemaker_mean, health_net_mean]
   - statement: In blood, the pacemaker's state follows the mix of cells.
     chapter: epm_universal
-    ids: [pacemaker_pc2]
+    ids: [pacemaker_pc1, pacemaker_pc2, pacemaker_pc3]
   - statement: Sex shifts the pacemaker's state more often than it shifts a clock's age.
     chapter: epm_universal
     ids: [pacemaker_sex, cluster_sex, full_sex]

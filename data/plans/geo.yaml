@@ -74,5 +74,7 @@ pbb_moderators:
   preference: -2.5
   max_error: 6
   folds: 3
+  # Each repeat trains on whole arrays twice more.
+  repeats: 2
 
 joint_clock: *controls
