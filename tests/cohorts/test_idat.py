@@ -117,6 +117,7 @@ def test_other_paths_are_no_idat_source(tmp_path, write):
 
 def test_illuminas_sheet_names_and_describes_the_samples(lab):
     (lab / "SampleSheet.csv").write_text(SHEET)
+    (lab / "results.csv").write_text("Sentrix_ID,Sentrix_Position,x\n2E+11,R01C01,1\n")
     source = IdatSource(lab)
     assert source.facts["Age"].to_dict() == {"Ann": "30", "Ben": "50", "Cleo": "70"}
     assert "R04C01" in source.read(()).notes_of(Kind.JOIN)[0]

@@ -31,7 +31,7 @@ def same_person(fingerprints: pd.Series) -> pd.Series:
     calls = calls.reshape(len(known), len(genotype_probes()))
     called = calls != NO_CALL
     first: dict[int, int] = {}
-    for row in np.flatnonzero(called.sum(axis=1) >= _FEWEST_CALLS):
+    for row in np.flatnonzero(called.sum(axis=1) >= _FEWEST_CALLS).tolist():
         both = called[: row + 1] & called[row]
         compared = both.sum(axis=1)
         differences = (both & (calls[: row + 1] != calls[row])).sum(axis=1)

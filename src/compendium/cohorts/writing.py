@@ -56,7 +56,7 @@ def _write_parquet(blocks: Iterator[pd.DataFrame], path: Path) -> None:
 def _write_csv(blocks: Iterator[pd.DataFrame], path: Path) -> None:
     with path.open("wb") as file:
         for number, block in enumerate(blocks):
-            columns = {block.index.name: list(map(as_text, block.index))}
+            columns: dict[object, object] = {block.index.name: list(map(as_text, block.index))}
             columns |= {as_text(sample): np.asarray(values) for sample, values in block.items()}
             table = pl.DataFrame(columns, nan_to_null=True)
             table.write_csv(file, include_header=number == 0, float_precision=_CSV_DECIMALS)

@@ -2,13 +2,13 @@
 
 import io
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isal import igzip, isal_zlib
 
 from compendium.errors import InputError
 
-DAMAGED_GZIP = (EOFError, igzip.BadGzipFile, isal_zlib.error)
+DAMAGED_GZIP: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, isal_zlib.error)
 
 
 class Unavailable(InputError):

@@ -22,7 +22,7 @@ class Detection:
             noise[colour] = np.array([median, MAD_TO_SD * np.median(np.abs(negatives - median))])
         # minfi adds the two readings' standard deviations, and not their variances.
         self._noise = [
-            (run, *sum(noise[colour] for colour in COLOURS[design]))
+            (run, *np.sum([noise[colour] for colour in COLOURS[design]], axis=0))
             for run, design in layout.groups
         ]
 

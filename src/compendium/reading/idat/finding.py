@@ -35,7 +35,7 @@ class Entry:
     @classmethod
     def of(cls, path: Path, name: str | None = None) -> "Entry":
         """Make the entry of a file on disk."""
-        return cls(name or path.name, path, partial(path.open, "rb"))
+        return cls(name or path.name, path, lambda: path.open("rb"))
 
     @property
     def file_name(self) -> str:

@@ -28,6 +28,8 @@ class Layout:
 
     Attributes
     ----------
+    addresses, platform
+        The files' addresses, and the kind of array if that is known.
     probes : Index
         The probes' names, one design after another, and then the genotype probes likewise.
     in_manifest_order : ndarray

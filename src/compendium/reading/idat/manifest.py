@@ -51,7 +51,7 @@ class Manifest:
     @property
     def n_addresses(self) -> int:
         """Count the addresses of the probes and of the controls that are used."""
-        return len(self.probes) + np.count_nonzero(self.probes["b"]) + len(self.controls)
+        return len(self.probes) + int((self.probes["b"] > 0).sum()) + len(self.controls)
 
     @property
     def platform(self) -> str | None:

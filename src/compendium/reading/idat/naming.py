@@ -22,6 +22,7 @@ _SLIDE_AND_POSITION = (
     ("slide", "array"),
 )
 _SHEET_WORDS = re.compile(rb"(?i)sentrix[ _]?position|basename")
+_SHEET_NAME = re.compile(r"(?i)sheet|targets")
 _MAX_SHEET_BYTES = 20_000_000
 
 
@@ -41,21 +42,21 @@ def name_samples(
     folder's sheets that have no files.
     """
     barcodes = [_find(_BARCODE, stem) for stem in stems]
-    given_arrays = None if given is None else _by_barcode(given)
-    own = _folder_sheet(files) if given_arrays is None else pd.DataFrame()
-    sheet = own if given_arrays is None else given_arrays
-    names = next((sheet[column] for column in sheet if plain(column) == "sample name"), {})
-    choices = [
-        [names.get(barcode) or stem for barcode, stem in zip(barcodes, stems, strict=True)],
-        [_find(_ACCESSION, stem) for stem in stems],
-        stems,
-        barcodes,
-    ][0 if len(names) else 1 :]
+    sheet = None if given is None else _by_barcode(given)
+    own = _folder_sheet(files) if sheet is None else pd.DataFrame()
+    choices = [[_find(_ACCESSION, stem) for stem in stems], stems, barcodes]
+    if names := _sample_names(own if sheet is None else sheet):
+        pairs = zip(barcodes, stems, strict=True)
+        choices.insert(0, [names.get(barcode) or stem for barcode, stem in pairs])
     known = set() if given is None else set(with_barcodes(given).to_numpy().ravel())
     distinct = [ids for ids in choices if len(set(ids)) == len(ids)]
     ids = max(distinct, key=lambda ids: len(known.intersection(ids)))
     facts = own.reindex(barcodes).fillna("").set_axis(ids)
     return facts, list(own.index.difference(barcodes))
+
+
+def _sample_names(sheet: pd.DataFrame) -> dict[str, str]:
+    return next((sheet[name].to_dict() for name in sheet if plain(name) == "sample name"), {})
 
 
 def _find(pattern: re.Pattern[str], stem: str) -> str:
@@ -83,9 +84,8 @@ def _barcodes(sheet: pd.DataFrame) -> pd.Series | None:
 def _by_barcode(sheet: pd.DataFrame) -> pd.DataFrame | None:
     if (barcodes := _barcodes(sheet)) is None:
         return None
-    return (
-        sheet.assign(barcode=barcodes).set_axis(barcodes)[(barcodes != "").to_numpy()].pipe(_once)
-    )
+    listed = sheet.assign(barcode=barcodes)[barcodes != ""]
+    return _once(listed.set_axis(list(listed["barcode"])))
 
 
 def _once(sheet: pd.DataFrame) -> pd.DataFrame:
@@ -109,15 +109,14 @@ def _folder_sheet(files: list[Entry]) -> pd.DataFrame:
 
 
 def _may_be_a_sheet(file: Entry) -> bool:
-    name = file.file_name.lower()
-    if not name.endswith((".csv", ".tsv", ".txt")):
-        return (
-            name.endswith(".xlsx")
-            and "samplesheet" in plain(name).replace(" ", "")
-            and name[0] != "~"
-        )
+    """Go by Illumina's ``[Data]`` line or by the name, since results may have barcodes too."""
+    named = _SHEET_NAME.search(file.file_name) is not None
+    if not file.name.lower().endswith((".csv", ".tsv", ".txt")):
+        # Excel leaves a file that starts with ~$ beside one that is open.
+        return named and file.name.lower().endswith(".xlsx") and file.file_name[0] != "~"
     with file.open() as stream:
-        return _SHEET_WORDS.search(stream.read(10_000).replace(b"\0", b"")) is not None
+        head = stream.read(10_000).replace(b"\0", b"")
+    return (named or b"[Data]" in head) and _SHEET_WORDS.search(head) is not None
 
 
 def _read(file: Entry) -> pd.DataFrame:
