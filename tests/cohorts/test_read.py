@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 
 from compendium import read_cohort
 from compendium.models.sites import choose_sites
-from compendium.reading.formats import opening as tables
+from compendium.reading.formats import delimited, text
 from compendium.reading.matrix import gather
 
 
 @pytest.fixture
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(tables, "CHUNK_CHARACTERS", 60)
+    monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", 60)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 30)
 
 
 def test_files_join_on_the_union_of_cpgs_as_studies(clean, write):
@@ -71,7 +72,7 @@ def test_whole_array_statistics_cover_unwanted_probes(turned, clean, write, smal
 
 
 def test_screening_in_blocks_matches_choosing_from_everything(planted, write, monkeypatch):
-    monkeypatch.setattr(tables, "CHUNK_CHARACTERS", 20_000)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 10_000)
     betas, age = planted
     betas.iloc[::9, ::2] = np.nan
     betas["cg1"] = (age / 100).where(age > 80)  # Perfect, but rarely measured.

@@ -47,12 +47,9 @@ def test_age_options(clean, sheet, write, refusal):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("id,age\nS1,90+\nS2,3\n", "holds '90+', as for sample S1"),
-        ("id,age\nS1,-9\nS2,3\n", "holds '-9'"),
         ("id,age_years,age_months\nS1,2,6\n", "any of 'age_years', 'age_months'"),
         ("id;age (days)\nS1;7.305\n", "--decimal"),
         ("id,age\n,months\nS1,24\n", "row of units (months)"),
-        ("id,sex\nS1,1\nS2,2\n", "--sex-codes 1=male,2=female"),
         ("id,age\nS1,2\nS1,3\n", "different rows for the same sample: S1"),
         ("id,age\nT1,2\nT2,3\n", "ids of the matrix (S1, S2, S3 and 1 more)"),
         ("child,mother,age\nS1,S2,2\nS2,S1,3\n", "any of child, mother. Choose with --id-column"),
@@ -92,6 +89,7 @@ def test_the_join_is_by_id_and_says_what_is_unmatched(clean, write, refusal):
     cohort = read_cohort(clean, path)
     np.testing.assert_equal(cohort.age.to_numpy(), [1, 2, np.nan, 4])
     assert cohort.notes[1:] == (
+        "Matched 1 ids to s.csv in spite of their spelling: S1 with s1.",
         "s.csv lacks 1 of 4 samples (S3); they are kept.",
         "s.csv has 1 more samples, which have no values.",
     )

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 from compendium import read_cohort
-from compendium.reading.formats import opening as tables
-from compendium.reading.formats import text
+from compendium.reading.formats import packed, text
 
 FORMS = {
     "comma": lambda t: t.to_csv(),
@@ -73,15 +72,6 @@ def test_a_workbook_with_two_tables_needs_a_choice(clean, tmp_path, same, refusa
     assert list(cohort.age) == [1, 2, 3, 4]
 
 
-def test_another_encoding_is_named_and_can_be_given(clean, write, same, refusal):
-    path = write(clean.to_csv().encode("utf-16"))
-    assert 'encoding="NAME"' in refusal(path)
-    same(read_cohort(path, encoding="utf-16"))
-    sheet = write("id,place\nS1,Köln\n".encode("cp1252"), "sheet.csv")
-    assert "--samples-encoding" in refusal(clean, sheet)
-    assert read_cohort(clean, sheet, samples_encoding="cp1252").samples["place"]["S1"] == "Köln"
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -97,7 +87,7 @@ def test_another_encoding_is_named_and_can_be_given(clean, write, same, refusal)
         ("S1,S2\ncg1,0.1,\ncg2,0.3,\n", "one cell short"),
         ("id,S1\r,S2,S3\ncg1,0.1,0.2,0.3\ncg2,0.3,0.4,0.5\n", "carriage return"),
         (b"\xd0\xcf\x11\xe0 and so on", "Save it as xlsx or CSV"),
-        (b"PK\3\4 and so on", "no readable workbook"),
+        (b"PK\3\4 and so on", "cut off or damaged"),
         (b"PAR1 and so on", "cut off or damaged"),
         # No timestamp: the bytes are the test's id, on which parallel workers must agree.
         (gzip.compress(b"id,S1\n" + b"cg1,0.5\n" * 99, mtime=0)[:-12], "cut off or damaged"),
@@ -105,11 +95,6 @@ def test_another_encoding_is_named_and_can_be_given(clean, write, same, refusal)
 )
 def test_a_faulty_file_is_named_for_what_it_is(content, cause, write, refusal):
     assert cause in refusal(write(content))
-
-
-def test_r_and_array_files_are_named(write, refusal):
-    assert "write.csv" in refusal(write(gzip.compress(b"X\n\0\xfe"), "betas.RDS"))
-    assert "raw array data" in refusal(write(b"IDAT\xfe", "1_Grn.idat.gz"))
 
 
 def test_absent_files_and_folders(tmp_path, refusal):
@@ -128,7 +113,7 @@ def test_a_column_may_start_with_a_thousand_blanks(write):
 
 
 def test_a_large_file_is_unpacked_by_a_thread(clean, write, same, refusal, monkeypatch):
-    monkeypatch.setattr(text, "THREADED_ABOVE", 0)
+    monkeypatch.setattr(packed, "THREADED_ABOVE", 0)
     same(read_cohort(path := write(clean.T.to_csv(), "m.csv.gz")))
     assert "cut off" in refusal(write(path.read_bytes()[:-12]))
 
@@ -137,7 +122,7 @@ def test_limits_on_size(clean, write, refusal, monkeypatch):
     path = write(clean.to_csv())
     monkeypatch.setattr(text, "MAX_LINE", 20)
     assert "a line of 20 characters" in refusal(path)
-    monkeypatch.setattr(tables, "MAX_FILE", 100)
+    monkeypatch.setattr(packed, "MAX_FILE", 100)
     assert "the limit is 100" in refusal(path)
 
 

@@ -28,7 +28,7 @@ class Cohort:
     simulated : bool
         Whether any of it was made up.
     notes : tuple of str
-        What the reader decided, one sentence each.
+        What the reader decided. Each note is a sentence with a ``kind``; see `notes_of`.
     """
 
     betas: pd.DataFrame

@@ -1,5 +1,6 @@
 """What was decided about a cohort, as sentences that a program can sort without reading them."""
 
+from collections import Counter
 from enum import Enum, auto
 
 
@@ -27,3 +28,8 @@ class Note(str):
 
     def __reduce__(self) -> tuple[type["Note"], tuple[Kind, str]]:
         return Note, (self.kind, str(self))
+
+
+def counted(counts: Counter[Note]) -> list[Note]:
+    """Fill each note's ``{}`` with its count, and pass over those that count nothing."""
+    return [Note(note.kind, note.format(f"{count:,}")) for note, count in counts.items() if count]

@@ -8,10 +8,17 @@ PROBE = re.compile(
     r"(cg\d+|rs\d+|(?i:cg\d{8}|rs\d{6,}|ch\.\w+?\.\d+[FR]?|nv-GRCh[\w-]+?))"
     r"(?i:_[TB][CO]\d{2,3})?(?:\.\d+)?"
 )
+# The usual spellings alone. The group is the id as `site_name` gives it.
+USUAL_PROBE = r"(cg\d+|rs\d+|ch\.[\dXY]+\.\d+[FR])(?:_[TB][CO]\d{2,3})?"
+
+
+def is_plain_cpg(label: str) -> bool:
+    """Recognise an id such as ``cg16867657``, faster than `PROBE` does."""
+    return label[:2] == "cg" and label[2:].isdigit()
 
 
 def site_name(label: str) -> str:
     """Return a probe's plain id, and any other name as it is."""
-    if (label[:2] == "cg" and label[2:].isdigit()) or not (probe := PROBE.fullmatch(label)):
+    if is_plain_cpg(label) or not (probe := PROBE.fullmatch(label)):
         return label
     return probe[1] if label[0] in "nN" else probe[1][:2].lower() + probe[1][2:].upper()

@@ -200,7 +200,7 @@ def test_the_real_studies_match_pandas(studies, monkeypatch):
     monkeypatch.setenv("COMPENDIUM_GEO", str(studies / "geo"))
     paths = sorted(studies.glob("geo/series/*/GSE207605/suppl/*"))
     sources = [f"geo:GSE207605/{re.findall(r'GSE[0-9]+', path.name)[1]}" for path in paths]
-    cohort = read_cohort(sources, studies / "blood_samples.csv")
+    cohort = read_cohort(sources, studies / "blood_samples.csv", zeros="keep")
     expected = pd.concat(pd.read_csv(path, index_col=0).T for path in paths)
     assert (len(cohort), (cohort.samples["group"] == "control").sum()) == (3728, 2884)
     np.testing.assert_allclose(cohort.age, expected.pop("age"), atol=1e-3)

@@ -4,7 +4,7 @@ import pytest
 
 from compendium import InputError, read_cohort
 from compendium.cohorts import geo
-from compendium.reading.matrix.table import Matrix
+from compendium.reading.matrix.blocks import Matrix
 
 AGES = ["age: 10", "age: 20", "age: 30", "age: 40"]
 

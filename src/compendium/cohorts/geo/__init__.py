@@ -14,10 +14,9 @@ from compendium.cohorts.geo.records import GeoRecords
 from compendium.cohorts.options import parse_options
 from compendium.errors import InputError, check_choice, examples
 from compendium.files import DATA, read_yaml
-from compendium.reading.formats.opening import open_table
 from compendium.reading.formats.series_matrix import field, has_table, supplementary_files
-from compendium.reading.options import Options
-from compendium.reading.sheet.columns import sheet_text
+from compendium.reading.options import GEO_FILES, Options
+from compendium.reading.sheet.text import read_sheet
 
 _SOURCE = re.compile(r"geo:\s*(GSE\d+)(?:/(\w[\w.,+-]*))?\s*", re.IGNORECASE)
 
@@ -110,7 +109,7 @@ def open_files(
                 raise
             records.unavailable = str(error)
         for path in study.sheets:
-            records.extra = sheet_text(open_table(mirror.get(path), None, sheet=True))
+            records.extra = read_sheet(mirror.get(path), GEO_FILES).text
         for path in study.values():
             yield mirror.get(path), study.accession, records
 
@@ -125,7 +124,7 @@ def read_samples(source: str, **overrides: str) -> pd.DataFrame:
             study.accession, headers, entry, parse_options(overrides), set(), set()
         )
         ids = [one for header in headers for one in field(header, "Sample_geo_accession")[0]]
-        sheets.append(records(pd.Index(ids), [])[1].assign(study=study.accession))
+        sheets.append(records.describe(pd.Index(ids)).samples.assign(study=study.accession))
     return pd.concat(sheet.dropna(axis=1, how="all") for sheet in sheets)
 
 

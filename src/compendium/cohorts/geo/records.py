@@ -2,19 +2,43 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from compendium.errors import InputError, examples
 from compendium.reading.formats.series_matrix import header_sheet
 from compendium.reading.names import AGE, plain
+from compendium.reading.notes import Kind, Note
 from compendium.reading.options import Options, spelled
 from compendium.reading.sheet.columns import describe
-from compendium.reading.sheet.joining import find_ids, match_ids, rows_for
+from compendium.reading.sheet.ids import find_ids, loose_matches, match_ids
+from compendium.reading.sheet.joining import rows_for
 
 _CONTROL = r"(?i)(?<![a-z])(?:controls?|normal|healthy|unaffected)(?![a-z])"
 _NOT_KEYS = ("title", "description", "platform", "sentrix")
+
+
+class Recorded(NamedTuple):
+    """The accessions of a matrix's samples, a sheet on those, and the keys that it came from."""
+
+    ids: pd.Index
+    samples: pd.DataFrame
+    keys: list[str]
+    notes: list[Note]
+
+
+class _Join(NamedTuple):
+    """For each id of a matrix, the cell that it matches in one field, and that cell's sample."""
+
+    cells: dict[str, str]
+    accessions: dict[str, str]
+
+    @classmethod
+    def by(cls, ids: pd.Index, field: pd.Series) -> "_Join":
+        unique = field[~field.duplicated(keep=False)]
+        owners, cells = dict(zip(unique, unique.index, strict=True)), match_ids(ids, unique)
+        return cls(cells, {one: owners[cell] for one, cell in cells.items()})
 
 
 @dataclass
@@ -35,57 +59,58 @@ class GeoRecords:
     extra: pd.DataFrame | None = None
     unavailable: str = ""
 
-    def __call__(self, ids: pd.Index, notes: list[str]) -> tuple[pd.Index, pd.DataFrame]:
-        """Return the accessions of a matrix's samples, and a sheet on those."""
+    def describe(self, ids: pd.Index) -> Recorded:
+        """Find the accessions of a matrix's samples, and what is recorded of them."""
         sheets = [header_sheet(header, self.accession) for header in self.headers]
         text = pd.concat(sheets).fillna("") if sheets else pd.DataFrame(index=ids)
         if self.entry.get("reanalysed"):
             text = text.drop(columns=[key for key in text if AGE.fullmatch(plain(key))])
-        accessions = self._accessions(ids, text, notes)
+        accessions, joined = self._accessions(ids, text)
         if self.extra is not None:
             own = self._own_sheet(ids, self.extra).set_axis(accessions)
             text = own.join(text.drop(columns=own.columns, errors="ignore")).fillna("")
-        return accessions, self._sheet(text, notes)
+        samples, described = self._sheet(text)
+        return Recorded(accessions, samples, list(text), joined + described)
 
     def _own_sheet(self, ids: pd.Index, sheet: pd.DataFrame) -> pd.DataFrame:
-        keys = find_ids(ids, sheet, f"the sheet of {self.accession}", Options({}))
-        return rows_for(ids, keys, sheet, self.accession).reindex(ids).rename(columns=str.lower)
+        keys = find_ids(ids, sheet, f"the sheet of {self.accession}", None)
+        rows = rows_for(match_ids(ids, keys), keys, sheet, self.accession)
+        return rows.reindex(ids).rename(columns=str.lower)
 
-    def _accessions(self, ids: pd.Index, text: pd.DataFrame, notes: list[str]) -> pd.Index:
+    def _accessions(self, ids: pd.Index, text: pd.DataFrame) -> tuple[pd.Index, list[Note]]:
         """Find the field of the header that holds the matrix's ids."""
         fields = {"accession": text.index.to_series(), **dict(text.items())}
         if "title" in text:
             fields["title word"] = text["title"].str.split().str[0].fillna("")
         joins = ("accession", *self.entry.get("join", ["title", "description", "sentrix"]))
-        found = []
-        for name, cells in fields.items():
-            if re.sub(r" \d+$", "", name) in joins:
-                unique = cells[~cells.duplicated(keep=False)]
-                owner = dict(zip(unique, unique.index, strict=True))
-                found.append({one: owner[cell] for one, cell in match_ids(ids, unique).items()})
-        best = max(found, key=len)
-        if not best or any(len(other) == len(best) and other != best for other in found):
+        found = [
+            _Join.by(ids, fields[name]) for name in fields if re.sub(r" \d+$", "", name) in joins
+        ]
+        matches, best = max(found, key=lambda join: len(join.accessions))
+        if not best or any(len(other) == len(best) and other != best for _, other in found):
             if self.extra is not None or (self.in_sheet and not self.asked):
-                notes.append("GEO's records were not used, as their ids are not the matrix's.")
-                return ids
+                said = "GEO's records were not used, as their ids are not the matrix's."
+                return ids, [Note(Kind.JOIN, said)]
             offered = "; ".join(f"{name}: {cells.iloc[0]}" for name, cells in fields.items())
             raise InputError(
                 f"The columns of {self.accession} ({examples(ids, 3)}) match no one field of its "
                 f"header, whose first sample has {offered}. Give a sample sheet with those ids."
             )
+        notes = loose_matches(matches, "GEO's records")
         if lacking := [one for one in ids if one not in best]:
-            notes.append(f"GEO has no record of {len(lacking):,} samples: {examples(lacking)}.")
-        return pd.Index([best.get(one, one) for one in ids])
+            said = f"GEO has no record of {len(lacking):,} samples: {examples(lacking)}."
+            notes.append(Note(Kind.JOIN, said))
+        return pd.Index([best.get(one, one) for one in ids]), notes
 
-    def _sheet(self, text: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    def _sheet(self, text: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
         keys = examples((key for key in text if key not in _NOT_KEYS), 40) or "none"
         age_key, options = self.entry.get("age"), self.options
-        if age_key in text and "age_column" not in options:
+        if age_key in text and options.age_column is None:
             unit = self.entry.get("age_unit", "years")
             text = text.assign(age=text[age_key].str.replace(r"(?<=\d)$", f" {unit}", regex=True))
-        sheet = describe(text, self.accession, options, notes, own=False)
+        sheet, notes = describe(text, self.accession, options)
         sheet = sheet.rename(columns={"study": "geo study"})
-        has_age = "age" in sheet or "age" in self.in_sheet or "age_column" in options
+        has_age = "age" in sheet or "age" in self.in_sheet or options.age_column is not None
         if age_key and not has_age:
             raise InputError(
                 f"Found no key for age in the header of {self.accession}. Its keys: {keys}. Name "
@@ -93,12 +118,11 @@ class GeoRecords:
             )
         rules = self.entry.get("columns", {})
         derived = {name: _by_rules(text, rules[name]) for name in rules}
-        if "group_column" not in options and {"population", "group"} & set(self.entry):
+        if options.group_column is None and {"population", "group"} & set(self.entry):
             derived["group"] = self._group(text)
         for name, column in derived.items():
             sheet = sheet.rename(columns={name: f"geo {name}"}).assign(**{name: column})
-        self._report_gaps(sheet, keys, notes)
-        return sheet
+        return sheet, notes + self._gaps(sheet, keys)
 
     def _group(self, text: pd.DataFrame) -> pd.Series:
         rules = self.entry.get("group", [["accession", ".+", "control"]])
@@ -108,7 +132,8 @@ class GeoRecords:
             group[:] = None
         return group
 
-    def _report_gaps(self, sheet: pd.DataFrame, keys: str, notes: list[str]) -> None:
+    def _gaps(self, sheet: pd.DataFrame, keys: str) -> list[Note]:
+        """Note the columns that could not be had, and refuse if samples are chosen by one."""
         lacking = (self.asked | {"group"}) - {"age", "study", *sheet.dropna(axis=1, how="all")}
         if self.unavailable and (needed := lacking & self.asked):
             raise InputError(
@@ -117,8 +142,9 @@ class GeoRecords:
             )
         if self.unavailable:
             unknown = "sex and group are" if lacking else "sex is"
-            notes.append(f"The study's own series matrix could not be had, so {unknown} unknown.")
-        elif "group" in lacking - self.in_sheet:
+            said = f"The study's own series matrix could not be had, so {unknown} unknown."
+            return [Note(Kind.UNKNOWN, said)]
+        if "group" in lacking - self.in_sheet:
             said = (
                 f"Cannot tell cases from controls in {self.accession}. The keys of its header: "
                 f"{keys}. Give {spelled('group_column')} and {spelled('control', 'VALUE')}."
@@ -126,7 +152,8 @@ class GeoRecords:
             if "group" in self.asked:
                 raise InputError(said)
             if "group" in self.entry:
-                notes.append(said)
+                return [Note(Kind.UNKNOWN, said)]
+        return []
 
 
 def _by_rules(text: pd.DataFrame, rules: list[list[str]]) -> pd.Series:

@@ -5,7 +5,8 @@ from collections import Counter
 
 from compendium.errors import InputError
 from compendium.reading import names
-from compendium.reading.formats.cells import NUMBER
+from compendium.reading.formats.cells import NUMBER, mostly_numbers
+from compendium.reading.probe_ids import PROBE
 
 
 def find_separator(lines: list[str]) -> str:
@@ -26,7 +27,24 @@ def find_separator(lines: list[str]) -> str:
 
 
 def find_header(rows: list[list[str]], name: str) -> tuple[int, list[str]]:
-    """Return the position of the header among the rows, and a name for every column."""
+    """Return how many rows come before the data, and a name for every column."""
+    if _is_one_sample_without_header(rows):
+        return 0, ["ID_REF", "VALUE"]
+    at = _header_position(rows)
+    header, body = rows[at], rows[at + 1 :]
+    if not body:
+        raise InputError(f"{name} has a header but no rows of data.")
+    usual_width = Counter(map(len, body)).most_common(1)[0][0]
+    return at + 1, _completed(header, body, name) if usual_width == len(header) + 1 else header
+
+
+def _is_one_sample_without_header(rows: list[list[str]]) -> bool:
+    """Recognise a list of probes and values, as the Genomic Data Commons gives it."""
+    pairs = all(len(row) == 2 for row in rows)
+    return pairs and bool(PROBE.fullmatch(rows[0][0])) and mostly_numbers(rows[0][1:])
+
+
+def _header_position(rows: list[list[str]]) -> int:
     last = rows[len(rows) // 2 :]
     filled = sorted(sum(map(bool, row)) for row in last)[len(last) // 2]
     full = [at for at, row in enumerate(rows) if sum(map(bool, row)) >= filled - 1]
@@ -36,23 +54,22 @@ def find_header(rows: list[list[str]], name: str) -> tuple[int, list[str]]:
     data = (at for at in full if _holds_data(rows[at]) and not _names_ids(rows[at][0]))
     above = next(data, len(rows))
     marked = [at for at in range(max(above, full[0] + 1)) if _marks_header(rows[at], filled)]
-    at = ([at for at in marked if at in full] or marked or full)[0]
-    header, body = rows[at], rows[at + 1 :]
-    if not body:
-        raise InputError(f"{name} has a header but no rows of data.")
-    if Counter(map(len, body)).most_common(1)[0][0] != len(header) + 1:
-        return at, header
+    return ([at for at in marked if at in full] or marked or full)[0]
+
+
+def _completed(header: list[str], body: list[list[str]], name: str) -> list[str]:
+    """Complete a header that is one cell shorter than the rows."""
     if any(len(row) > len(header) and row[-1] for row in body):
         # R's write.table gives the row names no cell in the header. But if the header names the
         # ids and numbers would fall under that name, the rows are too long, and will be refused.
         too_long = _names_ids(header[0]) and not body[0][0].isdigit() and _holds_data(body[0][1:2])
-        return at, header if too_long or not header[0] else ["", *header]
+        return header if too_long or not header[0] else ["", *header]
     if not _names_ids(header[0]):
         raise InputError(
             f"The header of {name} is one cell short and its last column is empty, so the names "
             "could belong to either of two columns. Give the first column a name, such as id."
         )
-    return at, header
+    return header
 
 
 def _holds_data(row: list[str]) -> bool:
@@ -74,5 +91,5 @@ def _marks_header(row: list[str], filled: int) -> bool:
     if any(map(NUMBER.fullmatch, row[:50])):
         return _names_ids(row[0])
     return _names_ids(row[0]) or any(
-        names.PROBE.fullmatch(cell) or names.AGE.fullmatch(names.plain(cell)) for cell in row[1:50]
+        PROBE.fullmatch(cell) or names.AGE.fullmatch(names.plain(cell)) for cell in row[1:50]
     )

@@ -1,8 +1,7 @@
 """The header of a GEO series matrix: one line per field, one cell per sample."""
 
-import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import pandas as pd
@@ -20,6 +19,11 @@ _FIELDS = {
 }
 
 
+def is_series_matrix(first_line: str) -> bool:
+    """Whether a file that starts with this line is a series matrix."""
+    return first_line.lower().startswith(("!series", "!sample"))
+
+
 def header_lines(lines: Iterable[str], name: str) -> list[str]:
     """Take lines up to the table's opening marker, and none beyond."""
     header = []
@@ -30,26 +34,32 @@ def header_lines(lines: Iterable[str], name: str) -> list[str]:
     raise InputError(f"{name} is cut off, or is no series matrix: it lacks {TABLE_BEGIN}.")
 
 
-def field(header: list[str], name: str) -> list[list[str]]:
+def field(header: Sequence[str], name: str) -> list[list[str]]:
     """Return the cells of each line of one field, such as ``Sample_title``."""
     # A line that does not start with ! is the rest of a cell that held a carriage return.
     lines = re.sub(r"[\r\n]+(?![\r\n!])", " ", "".join(header)).split("\n")
     found = (line for line in lines if line.lower().startswith(f"!{name.lower()}\t"))
-    return [[tidy(cell) for cell in next(csv.reader([line], delimiter="\t"))[1:]] for line in found]
+    return [[_unquoted(cell) for cell in line.split("\t")[1:]] for line in found]
 
 
-def has_table(header: list[str]) -> bool:
+def _unquoted(cell: str) -> str:
+    """Take off GEO's quotes. It escapes none inside, so a CSV parser would run cells together."""
+    cell = tidy(cell)
+    return tidy(cell[1:-1]) if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def has_table(header: Sequence[str]) -> bool:
     """Whether the values follow the header, as opposed to lying in supplementary files."""
     counts = field(header, "Sample_data_row_count")
     return not counts or any(count != "0" for count in counts[0])
 
 
-def supplementary_files(header: list[str]) -> list[str]:
+def supplementary_files(header: Sequence[str]) -> list[str]:
     """List the names of the series' supplementary files."""
     return [cells[0].rpartition("/")[2] for cells in field(header, "Series_supplementary_file")]
 
 
-def header_sheet(header: list[str], name: str) -> pd.DataFrame:
+def header_sheet(header: Sequence[str], name: str) -> pd.DataFrame:
     """Make a sheet of text, by accession. A key that repeats becomes ``key 2``, ``key 3``..."""
     if not (accessions := field(header, "Sample_geo_accession")):
         raise InputError(f"The header of {name} lacks the line !Sample_geo_accession.")
@@ -63,7 +73,7 @@ def header_sheet(header: list[str], name: str) -> pd.DataFrame:
                 )
             # A sample that lacks a key has its later cells moved up, so lines mean nothing.
             for sample, cell in zip(samples, cells, strict=False):
-                _add(sample, column, cell)
+                add_fact(sample, column, cell)
     for cells in field(header, "Sample_supplementary_file")[:1]:
         for sample, cell in zip(samples, cells, strict=False):
             if array := re.search(r"\d{10,12}_R\d\dC\d\d", cell):
@@ -71,7 +81,8 @@ def header_sheet(header: list[str], name: str) -> pd.DataFrame:
     return pd.DataFrame(samples, pd.Index(accessions[0], name="sample")).fillna("")
 
 
-def _add(sample: dict[str, str], key: str, value: str) -> None:
+def add_fact(sample: dict[str, str], key: str, value: str) -> None:
+    """Record a fact about a sample. Without a key, the value is of the form ``key: value``."""
     if not value:
         return
     if not key:

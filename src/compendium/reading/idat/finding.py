@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 from isal import igzip
 
 from compendium.errors import InputError, examples
-from compendium.reading.formats.text import DAMAGED
+from compendium.reading.formats.packed import DAMAGED
 
 _IDAT = re.compile(r".*\.idat(\.gz)?", re.IGNORECASE)
 _HALF = re.compile(r"(?P<stem>.+)_(?P<colour>Grn|Red)\.idat(\.gz)?", re.IGNORECASE)

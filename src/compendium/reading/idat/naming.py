@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from compendium.errors import InputError, examples
-from compendium.reading.formats.opening import open_table
 from compendium.reading.idat.finding import Entry
 from compendium.reading.names import plain
-from compendium.reading.sheet.columns import sheet_text
+from compendium.reading.options import Options
+from compendium.reading.sheet.text import read_sheet
 
 _ACCESSION = re.compile(r"GSM\d+")
 # A slide's number, and the position on it: R01C01, or a letter on 27K.
@@ -124,4 +124,4 @@ def _read(file: Entry) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, file.file_name)
         copy.write_bytes(file.read(_MAX_SHEET_BYTES))
-        return sheet_text(open_table(copy, None, sheet=True))
+        return read_sheet(copy, Options()).text
