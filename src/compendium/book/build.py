@@ -1,6 +1,5 @@
 """Running chapters, unless nothing that they depend on has changed, and writing the results."""
 
-import os
 import sys
 import time
 from collections.abc import Iterator, Mapping
@@ -9,7 +8,6 @@ from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from threading import Lock
-from typing import Any
 
 import nbformat
 from joblib import cpu_count
@@ -18,6 +16,7 @@ from nbformat import NotebookNode
 from compendium.book import plans
 from compendium.book.execute import ChapterError, execute, failure_page
 from compendium.book.handouts import as_bytes, plain_copy, student_copy
+from compendium.book.inputs import input_stamps, series_in
 from compendium.book.ledger import ledger
 from compendium.book.outputs import records
 from compendium.book.render import prose_files, render_book
@@ -25,7 +24,7 @@ from compendium.book.single_page import render_page
 from compendium.cache_keys import code_version, content_digest, digest
 from compendium.cohorts import geo
 from compendium.errors import InputError, examples
-from compendium.files import DATA, replacing, stamp
+from compendium.files import DATA, replacing
 from compendium.output_folder import OutputFolder
 from compendium.parallel import connect
 from compendium.spreadsheet import to_csv
@@ -127,7 +126,7 @@ class Build:
             if chapter in unavailable:
                 return chapter, 0, f"{chapter} cannot run: {unavailable[chapter]}"
             parameters = self.plan.get(chapter, {})
-            is_large = chapter in _WHOLE_ARRAY_CHAPTERS and _series_in(parameters)
+            is_large = chapter in _WHOLE_ARRAY_CHAPTERS and series_in(parameters)
             try:
                 with memory if is_large else nullcontext():
                     notebook = execute(chapter, parameters, environment)
@@ -150,7 +149,7 @@ class Build:
 
     def _fetch(self, chapters: list[str]) -> dict[str, InputError]:
         """Download here, where progress shows. Return the chapters that lack their data."""
-        needs = {name: _series_in(self.plan.get(name, {})) for name in chapters}
+        needs = {name: series_in(self.plan.get(name, {})) for name in chapters}
         series = list(dict.fromkeys(source for sources in needs.values() for source in sources))
         size, unknown = geo.download_size(series)
         if not size and not unknown:
@@ -211,23 +210,8 @@ class Build:
         ]
         if chapter == _LAST:
             sources.append(self.folder.path / "claims.csv")
-        key = digest(code_version(), content_digest(sources), parameters, _input_stamps(parameters))
+        key = digest(code_version(), content_digest(sources), parameters, input_stamps(parameters))
         return self.folder.private / "runs" / chapter / f"{key}.ipynb"
-
-
-def _series_in(parameters: Mapping[str, Any]) -> list[str]:
-    return [text for text in plans.texts_in(parameters) if text.lower().startswith("geo:")]
-
-
-def _input_stamps(parameters: Mapping[str, Any]) -> list[object]:
-    """Note the size and time of each file that the parameters may name, a GEO mirror's too."""
-    texts = list(plans.texts_in(parameters))
-    mirror = os.environ.get("COMPENDIUM_GEO", "") if _series_in(parameters) else ""
-    paths = [os.path.expanduser(text) for text in texts]  # noqa: PTH111 - never raises on odd text
-    files = [Path(path) for path in paths if os.path.isfile(path)]  # noqa: PTH113
-    if mirror:
-        files += sorted(Path(mirror).glob("series/*/*/*/*"))
-    return [mirror, *map(stamp, files)]
 
 
 def _report(message: str) -> None:

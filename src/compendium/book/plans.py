@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -118,12 +118,3 @@ def parse_value(text: str, default: Any) -> Any:
         )
     except (ValueError, YAMLError):
         return text
-
-
-def texts_in(value: Any) -> Iterator[str]:
-    """Yield every string inside nested parameters, some of which name files or series."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from texts_in(item)

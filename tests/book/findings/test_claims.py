@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from compendium.book.findings.claims import evidence, judge
+from compendium.book.findings.claims import evidence, judge, tally_of
 from compendium.book.ledger import claims_of
 from compendium.files import DATA, read_yaml
 
@@ -33,3 +33,10 @@ def test_every_main_claim_rests_on_listed_numbers():
     for paper in read_yaml(DATA / "main_claims.yaml").values():
         for main in paper:
             assert set(main["ids"]) <= set(claims_of(main["chapter"]))
+
+
+def test_the_tally_is_a_sentence():
+    verdicts = ["could not be checked", "holds", "does not hold here", "holds"]
+    assert tally_of(verdicts).endswith("2 hold, 1 does not hold here and 1 could not be checked.")
+    assert tally_of(["holds"]).endswith("claims, 1 holds.")
+    assert "none" in tally_of([])

@@ -10,6 +10,13 @@ from compendium.book.claims_table import badge, claims_html, folded
 from compendium.cache_keys import provenance
 from compendium.files import DATA, read_yaml
 
+_PLURALS = {
+    "holds": "hold",
+    "holds in part": "hold in part",
+    "does not hold here": "do not hold here",
+    "could not be checked": "could not be checked",
+}
+
 
 def show_main_claims(claims: pd.DataFrame, paper: str) -> None:
     """List the statements that a paper rests on, each with its verdict and its chapter."""
@@ -35,11 +42,22 @@ def show_every_claim(claims: pd.DataFrame) -> None:
 def conclude(chapter: Chapter, claims: pd.DataFrame) -> None:
     """Give the page its answer, and show the versions behind the book."""
     mains = [rows for paper in ("wkde", "pacemaker") for _, rows in _main_claims(claims, paper)]
-    counts = pd.Series([judge(rows)[1] for rows in mains], dtype=str).value_counts()
-    tally = "; ".join(f"{words}: {count}" for words, count in counts.items())
-    chapter.answer(f"The two papers rest on {len(mains)} main claims. Our verdicts are, {tally}.")
+    chapter.answer(tally_of([judge(rows)[1] for rows in mains]))
     chapter.uses("Each chapter's own results, and stored results from the real studies")
     chapter.table(pd.Series(provenance(), name="version"), "The code behind this run.")
+
+
+def tally_of(verdicts: list[str]) -> str:
+    """Count the verdicts of the main claims in a sentence."""
+    parts = [
+        f"{count} {words if count == 1 else plural}"
+        for words, plural in _PLURALS.items()
+        if (count := verdicts.count(words))
+    ]
+    if not parts:
+        return "These chapters test none of the papers' main claims."
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"Of the papers' main claims, {listed}."
 
 
 def judge(rows: pd.DataFrame) -> tuple[str, str]:
