@@ -1,20 +1,24 @@
-"""Published clocks on whole arrays that are already in memory.
+"""Every published clock on whole arrays: beside biolearn, and beside the slowest clock alone.
 
 biolearn's models need torch, so its side runs in the Python that BIOLEARN_PYTHON names. Without
-that variable there is no job.
+that variable its job is left out.
 """
 
 import os
+import runpy
 import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 from harness import Job
 
-from compendium import load_clock
 from compendium.wheels import biolearn_file
 
-NAMES = ["Horvathv1", "Hannum", "PhenoAge", "HRSInCHPhenoAge", "Horvathv2", "Lin", "VidalBralo"]
+REFERENCE = runpy.run_path(str(Path(__file__).parents[1] / "tests/reference/published_clocks.py"))
+NAMES = [*REFERENCE["BIOLEARN_NAMES"].values(), "GrimAgeV1", "GrimAgeV2", "DunedinPACE"]
 PEER = """
 import sys, time
 import numpy as np, pandas as pd
@@ -22,7 +26,8 @@ from biolearn.data_library import GeoData
 from biolearn.model_gallery import ModelGallery
 
 arrays = np.load(sys.argv[1])
-data = GeoData(pd.DataFrame(), pd.DataFrame(arrays["betas"].T, arrays["sites"]))
+betas = pd.DataFrame(arrays["betas"].T, arrays["sites"])
+data = GeoData(pd.DataFrame({"age": 50.0, "sex": 0}, betas.columns), betas)
 start = time.perf_counter()
 for name in sys.argv[2:]:
     ModelGallery().get(name).predict(data)
@@ -30,24 +35,33 @@ print(time.perf_counter() - start)
 """
 
 
-def prepare(folder, scale):
-    sites = pd.read_csv(biolearn_file("sesame_450k_median.csv"))["Probe_ID"].to_numpy(str)
-    betas = np.random.default_rng(0).random((30 * scale, len(sites)), np.float32)
+def whole_arrays(n_samples):
+    median = pd.read_csv(biolearn_file("sesame_450k_median.csv"), index_col=0)["median"].dropna()
+    noise = np.random.default_rng(0).standard_normal((n_samples, len(median)), np.float32)
+    betas = (median.to_numpy(np.float32) + 0.03 * noise).clip(0.001, 0.999)
     # A gap makes both sides read their reference values.
     betas[0, ::200] = np.nan
+    return betas, median.index.to_numpy(str)
+
+
+def prepare_arrays(folder, scale):
+    betas, sites = whole_arrays(30 * scale)
     np.savez(folder / "arrays.npz", betas=betas, sites=sites)
 
 
 def ours(folder):
-    from compendium.clocks import published
+    from compendium import Cohort
+    from compendium.clocks import formulas, several
+    from compendium.clocks.load import load_clocks
 
     arrays = np.load(folder / "arrays.npz")
     betas = pd.DataFrame(arrays["betas"], columns=arrays["sites"])
+    samples = pd.DataFrame({"age": 50.0, "sex": "female", "study": "simulated"}, betas.index)
 
     def work():
-        published._read_weights.cache_clear()
-        published._read_medians.cache_clear()
-        return [load_clock(name).predict(betas) for name in NAMES]
+        formulas.formula_of.cache_clear()
+        formulas.medians.cache_clear()
+        return several.predict_clocks(load_clocks(NAMES), Cohort(betas, samples, "simulated"))
 
     return work
 
@@ -57,5 +71,39 @@ def peer(folder):
     return lambda: {"seconds": float(subprocess.check_output(command))}
 
 
-JOB = Job("Seven published clocks, 30 whole arrays", "biolearn", 2, prepare, ours, peer)
-JOBS = [JOB] if os.environ.get("BIOLEARN_PYTHON") else []
+def prepare_file(folder, scale):
+    betas, sites = whole_arrays(100 if scale == 1 else 300)
+    ids = [f"S{number}" for number in range(len(betas))]
+    table = pl.DataFrame(betas.T, ids, orient="row").insert_column(0, pl.Series("probe", sites))
+    table.fill_nan(None).write_csv(folder / "betas.csv", float_precision=4)
+    pd.DataFrame({"age": 50, "sex": "female"}, ids).to_csv(folder / "sheet.csv")
+
+
+def predict(folder, clock):
+    words = ["predict", "betas.csv", "--samples", "sheet.csv", "--clock", clock]
+    command = [sys.executable, "-c", "from compendium.cli import main; main()", *words]
+    return lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
+def all_clocks(folder):
+    return predict(folder, "all")
+
+
+def slowest_alone(folder):
+    """Zhang's clock, for which every probe must be parsed."""
+    return predict(folder, "zhang")
+
+
+JOBS = [
+    Job(
+        "predict --clock all, 100 whole arrays (300 in the last column)",
+        "the slowest clock alone",
+        1 / 1.3,
+        prepare_file,
+        all_clocks,
+        slowest_alone,
+    )
+]
+if os.environ.get("BIOLEARN_PYTHON"):
+    name = f"{len(NAMES)} published clocks, 30 whole arrays"
+    JOBS.append(Job(name, "biolearn", 20, prepare_arrays, ours, peer))

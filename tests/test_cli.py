@@ -6,6 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from compendium import load_clock
+
 
 @pytest.fixture
 def files(planted, tmp_path):
@@ -81,6 +83,45 @@ def test_out_replaces_its_own_table_but_not_the_users_file(command, files, train
     assert "sheet.csv exists" in said
 
 
+def test_out_spares_an_edited_table_and_one_that_is_an_input(command, files, trained):
+    command("predict", *files, *trained, "--out", "ages.csv")
+    written = Path("ages.csv").read_text()
+    again = command("predict", "betas.csv", "--samples", "ages.csv", *trained, "--out", "ages.csv")
+    assert "is an input of this run" in again[2]
+    Path("ages.csv").write_text(edited := written.replace("S1,", "S1 (rerun),"))
+    assert command("predict", *files, *trained, "--out", "ages.csv")[0] == 1
+    assert Path("ages.csv").read_text() == edited
+
+
+@pytest.fixture
+def hannums(tmp_path):
+    """A file with the CpGs of Hannum's clock, but for four."""
+    usual = load_clock("hannum").reference[4:]
+    pd.DataFrame({"A": usual, "B": usual + 0.01}).to_csv(tmp_path / "hannum.csv")
+    return "hannum.csv"
+
+
+def test_repeated_clocks_all_run_and_are_named(command, hannums):
+    code, out, said = command("predict", hannums, "--clock", "hannum", "--clock", "blood,lin")
+    assert (code, out.partition("\n")[0]) == (0, "sample,hannum,blood,blood_low,blood_high,note")
+    assert "Clocks: hannum (Hannum 2013, years), blood (years)" in said
+    assert "Skipped lin: only" in said
+
+
+def test_the_flag_that_a_refusal_names_moves_its_limit(command, hannums):
+    assert "4 of 71 CpGs took reference" in command("predict", hannums, "--clock", "hannum")[1]
+    code, _, said = command("predict", hannums, "--clock", "hannum", "--max-missing", 0.05)
+    assert code == 1
+    assert "the limit is 5% (--max-missing)" in said
+
+
+def test_clocks_lists_what_a_file_supports(command, hannums):
+    assert "commercial use restricted" in command("clocks")[1]
+    table = pd.read_csv(io.StringIO(command("clocks", hannums, "--csv")[1]), index_col="clock")
+    assert table.loc["hannum", ["CpGs", "found", "results"]].tolist() == [71, 67, 2]
+    assert table.loc["dunedinpace", "status"].startswith("cannot run")
+
+
 @pytest.mark.parametrize("method", ["wkde", "joint", "pacemaker", "elastic-net"])
 def test_no_clock_is_saved_from_a_sheet_whose_ages_were_sorted_alone(command, files, method):
     sheet = pd.read_csv("sheet.csv")
@@ -113,6 +154,8 @@ def test_a_file_without_the_cpgs_gives_no_output(command, trained):
     [
         ("predict absent.csv", "absent.csv"),
         ("predict betas.csv --clock horvat", "horvath"),
+        ("predict betas.csv --clock horvath --older-than 18", "compendium calibrate"),
+        ("predict betas.csv --max-shift 3", "--max-shift is for published clocks"),
         ("predict betas.csv --where control", "COLUMN=VALUE"),
         ("predict betas.csv --scale percnt", "Did you mean 'percent'"),
         ("predict betas.csv --out ages.xlsx", "plain CSV, so ages.xlsx would not open"),

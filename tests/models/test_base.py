@@ -3,6 +3,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 
 from compendium import ElasticNetClock, InputError, JointClock, Pacemaker, WKDEClock
+from compendium.clocks.predict import suspect
 from compendium.models.linear import AverageClock
 from compendium.models.sites import choose_sites
 from compendium.stats.accuracy import accuracy
@@ -88,3 +89,23 @@ def test_a_table_without_the_clocks_cpgs_never_passes_in_silence(clock, planted)
 def test_refuses_bad_input(planted, spoil, message):
     with pytest.raises(InputError, match=message):
         AverageClock().fit(*spoil(*planted))
+
+
+@pytest.mark.parametrize("clock", [CLOCKS[0], *CLOCKS[2:]], ids=lambda clock: type(clock).__name__)
+def test_values_that_no_person_has_are_noted(clock, planted):
+    betas, age = planted
+    clock.fit(betas[:300], age[:300])
+    middle_aged = betas[300:][age[300:].between(35, 60)]
+    assert not suspect(clock.predict_table(middle_aged)).any()
+    assert clock.predict_table(middle_aged * 0.8)["note"].str.contains("rescaled").all()
+    assert clock.predict_table(middle_aged * 0 + 0.5)["note"].str.contains("same value").all()
+    mean = middle_aged.mean().to_frame().T
+    assert "fits too well" in clock.predict_table(mean)["note"].item()
+
+
+def test_a_clock_saved_without_its_covariance_still_notes_rescaled_values(planted):
+    betas, age = planted
+    clock = AverageClock(12).fit(betas, age)
+    del clock.profile_covariance_
+    assert suspect(clock.predict_table(betas * 0.7)).mean() > 0.9
+    assert suspect(clock.predict_table(betas)).mean() < 0.02

@@ -48,7 +48,7 @@ class Formula:
     @cached_property
     def reference(self) -> pd.Series:
         """A typical value of each CpG: its median on the 450K array."""
-        return _medians()[self.weights.index]
+        return medians()[self.weights.index]
 
     @property
     def slope(self) -> float:
@@ -213,6 +213,7 @@ def formula_of(recipe: Recipe) -> Formula:
 
 
 @cache
-def _medians() -> pd.Series:
+def medians() -> pd.Series:
+    """Read the median of every probe on the 450K array, once."""
     table = csv.read_csv(biolearn_file("sesame_450k_median.csv"))
     return pd.Series(table["median"].to_numpy(), table["Probe_ID"].to_numpy())

@@ -166,7 +166,7 @@ class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
         distances = novelty.distances(self.profile_, watched, table["predicted_age"].to_numpy())
         covariance = getattr(self, "profile_covariance_", None)
         if covariance is None:
-            covariance = novelty.independent_covariance(self.profile_)
+            covariance = novelty.assumed_covariance(self.profile_)
         rescaled, too_close = novelty.rescaled_or_too_close(self.profile_, covariance, watched)
         return {UNLIKE: distances > novelty.LIMIT, RESCALED: rescaled, TOO_GOOD: too_close}
 

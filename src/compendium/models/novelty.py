@@ -13,6 +13,8 @@ LIMIT = 3.0
 # Under one in a hundred real bloods lies outside these levels.
 _USUAL_LEVELS = (0.86, 1.25)
 _LEVEL_ERRORS = 2
+# Without the covariance, departures that CpGs share pass for a level.
+_UNKNOWN_LEVEL_SD = 0.08
 # A person is almost never this much closer to the lines than is typical. An average of many is.
 _TOO_CLOSE = 0.33
 _FEWEST_FOR_LEVEL = 5
@@ -46,9 +48,11 @@ def fit_covariance(profile: np.ndarray, values: np.ndarray, age: np.ndarray) -> 
     return np.asarray(departures.T @ departures / len(age))
 
 
-def independent_covariance(profile: np.ndarray) -> np.ndarray:
+def assumed_covariance(profile: np.ndarray) -> np.ndarray:
     """Stand in for the covariance, which the first release did not save."""
-    return np.diag(profile[2] ** 2 - _BATCH_SD**2)
+    intercept, _, sd = profile
+    shared = _UNKNOWN_LEVEL_SD * intercept
+    return np.asarray(np.diag(sd**2 - _BATCH_SD**2) + np.outer(shared, shared))
 
 
 def distances(profile: np.ndarray, values: np.ndarray, age: np.ndarray) -> np.ndarray:
