@@ -27,6 +27,16 @@ def prepare_selection(folder, scale):
     people.to_pickle(folder / "input.pkl")
 
 
+def prepare_families(folder, scale):
+    """Simulate 1,500 people at 3,000 CpGs, half of which follow age and err in 30 families."""
+    rng, people, sites = np.random.default_rng(0), 1500 * scale, 3000
+    age = rng.uniform(0, 90, people)
+    drift = rng.choice([-0.002, 0, 0, 0.002], sites)
+    shared = rng.normal(0, 0.02, (people, 30))[:, rng.integers(30, size=sites)]
+    betas = 0.5 + np.outer(age - 45, drift) + shared + rng.normal(0, 0.012, (people, sites))
+    pd.DataFrame(betas).add_prefix("site").assign(age=age).to_pickle(folder / "input.pkl")
+
+
 def our_selection(folder):
     betas = load(folder)
     age = betas.pop("age")
@@ -46,7 +56,9 @@ def authors_selection(folder):
         sites = values[[abs(np.corrcoef(site, age)[0, 1]) > 0.4 for site in values]]
         residuals = np.array([site - np.polyval(np.polyfit(age, site, 1), age) for site in sites])
         tight = np.abs(residuals).mean(axis=1) <= 0.025
-        labels = AffinityPropagation(preference=-2.5, random_state=1).fit_predict(residuals[tight])
+        labels = AffinityPropagation(preference=-2.5 * len(age) / 675, random_state=1).fit_predict(
+            residuals[tight]
+        )
         for label in np.flatnonzero(np.bincount(labels) >= 10):
             EpigeneticPacemakerCV(cv_folds=10).fit(sites[tight][labels == label], age)
 
@@ -57,6 +69,14 @@ def prepare_mixtures(folder, scale):
     rng, reference = np.random.default_rng(0), cell_reference()
     betas = pd.DataFrame(rng.dirichlet(np.ones(6), 500 * scale), columns=reference.columns)
     (betas @ reference.T + rng.normal(0, 0.02, (len(betas), 600))).to_pickle(folder / "input.pkl")
+
+
+def prepare_sorted_cells(folder, scale):
+    """Nearly pure cells, measured noisily, so that most fractions end at their limit of zero."""
+    rng, reference = np.random.default_rng(0), cell_reference()
+    shares = pd.DataFrame(rng.dirichlet(np.full(6, 0.05), 500 * scale), columns=reference.columns)
+    betas = shares @ reference.T + rng.normal(0, 0.08, (len(shares), 600))
+    betas.clip(0, 1).to_pickle(folder / "input.pkl")
 
 
 def our_fractions(folder):
@@ -82,6 +102,13 @@ def prepare_arrays(folder, scale):
     values = np.random.default_rng(0).random((30 * scale, 485_000), np.float32)
     sites = [f"cg{number:08}" for number in range(values.shape[1])]
     pd.DataFrame(values, columns=sites).to_pickle(folder / "input.pkl")
+
+
+def prepare_rounded_arrays(folder, scale):
+    """Larger arrays with real betas' two peaks, rounded to three decimals, so that most tie."""
+    values = np.random.default_rng(0).beta(0.4, 0.4, (12 * scale, 865_000)).round(3)
+    sites = [f"cg{number:08}" for number in range(values.shape[1])]
+    pd.DataFrame(values.astype(np.float32), columns=sites).to_pickle(folder / "input.pkl")
 
 
 def arrays_and_types(folder):
@@ -117,57 +144,60 @@ def prepare_studies(folder, scale):
     sheet.assign(study=rng.integers(14, size=size)).to_pickle(folder / "input.pkl")
 
 
+def prepare_repeats(folder, scale):
+    """One study in which everyone is measured twice, on 24 plates."""
+    prepare_studies(folder, scale)
+    sheet = load(folder).assign(study=0)
+    sheet = sheet.assign(person=sheet.index // 2, plate=sheet.index % 24)
+    sheet.to_pickle(folder / "input.pkl")
+
+
 def our_test(folder):
     sheet = load(folder)
-    return lambda: moderator_test(sheet[MODELS], sheet, TERMS)
+    adjust = ["plate"] if "plate" in sheet else []
+    return lambda: moderator_test(sheet[MODELS], sheet, TERMS, adjust=adjust)
 
 
 def statsmodels_test(folder):
-    from statsmodels.api import OLS
+    """Fit the same spline with robust errors, though without their degrees of freedom."""
+    from statsmodels.formula.api import ols
 
     sheet = load(folder)
+    terms = [*TERMS, "cr(age, df=4, constraints='center')"]
+    terms += ["C(plate)"] if "plate" in sheet else []
 
     def work():
-        design = sheet.assign(sex=1.0 * (sheet["sex"] == "female"), root=sheet["age"] ** 0.5, one=1)
-        for _, study in design.groupby("study"):
+        for _, study in sheet.groupby("study"):
+            errors = {"cov_type": "HC3"}
+            if "person" in study:
+                errors = {"cov_type": "cluster", "cov_kwds": {"groups": study["person"]}}
             for model in MODELS:
-                fit = OLS(study[model], study[[*TERMS, "age", "root", "one"]]).fit()
+                fit = ols(f"{model} ~ {' + '.join(terms)}", study).fit(**errors)
                 _ = fit.params, fit.pvalues, fit.conf_int()
 
     return work
 
 
+COMPARISONS = {
+    ("NumPy, scikit-learn and EpigeneticPacemaker", our_selection, authors_selection): {
+        "Choose a pacemaker's CpGs, 675 × 7,503": prepare_selection,
+        "Choose a pacemaker's CpGs, 1,500 × 3,000": prepare_families,
+    },
+    ("cvxpy, as biolearn calls it", our_fractions, cvxpy_fractions): {
+        "Cell fractions of 500 mixtures": prepare_mixtures,
+        "Cell fractions of 500 sorted samples": prepare_sorted_cells,
+    },
+    ("SciPy's rankdata", our_normalisation, scipy_normalisation): {
+        "Quantile-normalise 30 whole arrays": prepare_arrays,
+        "Quantile-normalise 12 rounded EPIC arrays": prepare_rounded_arrays,
+    },
+    ("statsmodels' formulas", our_test, statsmodels_test): {
+        "Moderator test, 14 studies × 3 models": prepare_studies,
+        "Moderator test, 2,300 people twice × 3 models": prepare_repeats,
+    },
+}
 JOBS = [
-    Job(
-        "Choose a pacemaker's CpGs, 675 × 7,503",
-        "NumPy, scikit-learn and EpigeneticPacemaker",
-        2,
-        prepare_selection,
-        our_selection,
-        authors_selection,
-    ),
-    Job(
-        "Cell fractions of 500 samples",
-        "cvxpy, as biolearn calls it",
-        2,
-        prepare_mixtures,
-        our_fractions,
-        cvxpy_fractions,
-    ),
-    Job(
-        "Quantile-normalise 30 whole arrays",
-        "SciPy's rankdata",
-        2,
-        prepare_arrays,
-        our_normalisation,
-        scipy_normalisation,
-    ),
-    Job(
-        "Moderator test, 14 studies × 3 models",
-        "statsmodels OLS",
-        2,
-        prepare_studies,
-        our_test,
-        statsmodels_test,
-    ),
+    Job(name, peer_name, 2, prepare, ours, peer)
+    for (peer_name, ours, peer), inputs in COMPARISONS.items()
+    for name, prepare in inputs.items()
 ]

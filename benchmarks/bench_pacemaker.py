@@ -6,7 +6,6 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from EpigeneticPacemaker.EpigeneticPacemaker import EpigeneticPacemaker
 from harness import Job, run_r
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
@@ -29,45 +28,58 @@ def write_brain(folder, scale):
     np.save(folder / "age.npy", brain.age)
 
 
+def write_many_people(folder, scale):
+    """Few CpGs in many simulated people, where the brain has the reverse."""
+    people = simulate(draw_sites(), 4000 * scale)
+    np.save(folder / "sites.npy", people.betas.T.astype(float))
+    np.save(folder / "age.npy", people.age)
+
+
 def our_fit(folder):
     betas, age = named(np.load(folder / "sites.npy").T), np.load(folder / "age.npy")
     return lambda: Pacemaker(zero_sum=True).fit(betas, age)
 
 
 def package_fit(folder):
+    from EpigeneticPacemaker.EpigeneticPacemaker import EpigeneticPacemaker
+
     sites, age = np.load(folder / "sites.npy"), np.load(folder / "age.npy")
     return lambda: EpigeneticPacemaker().fit(sites, age)
 
 
-def write_scale(folder, scale):
-    np.save(folder / "scale.npy", scale)
+def grid_of(people):
+    return lambda folder, scale: np.save(folder / "size.npy", [scale, people])
 
 
 def our_grid(folder):
-    grid = make_grid(repeats=50 * int(np.load(folder / "scale.npy")))
-    return lambda: run_grid(grid, draw_sites(), jobs=1)
+    scale, size = np.load(folder / "size.npy")
+    grid = make_grid(repeats=50 * scale)
+    return lambda: run_grid(grid, draw_sites(), size, jobs=1)
 
 
-def plain_loop(folder, share=10):
+def plain_loop(folder, share=25):
     """Time one data set in `share`, made by our simulator, and scale up."""
-    grid, sites = make_grid().iloc[::share], draw_sites()
+    from EpigeneticPacemaker.EpigeneticPacemaker import EpigeneticPacemaker
+
+    _, size = np.load(folder / "size.npy")
+    grid, sites, half = make_grid().iloc[::share], draw_sites(), size // 2
 
     def work():
         warnings.simplefilter("ignore", ConvergenceWarning)
         start = time.perf_counter()
         for row in grid.itertuples():
             people = simulate(
-                sites, carrier_q=row.carrier_q, health_sd=row.health_sd, seed=row.Index
+                sites, size, carrier_q=row.carrier_q, health_sd=row.health_sd, seed=row.Index
             )
             betas, age = people.betas.astype(float), people.age
             pacemaker = EpigeneticPacemaker()
-            pacemaker.fit(betas[:250].T.copy(), age[:250])
+            pacemaker.fit(betas[:half].T.copy(), age[:half])
             net = ElasticNet(alpha=1, l1_ratio=0.75, selection="random", max_iter=100)
-            net.fit(betas[:250], age[:250])
-            terms = [np.ones(500), age, np.sqrt(age), people.carrier, people.health]
+            net.fit(betas[:half], age[:half])
+            terms = [np.ones(size), age, np.sqrt(age), people.carrier, people.health]
             design = np.column_stack(terms if row.health_sd else terms[:-1])
             for outcome in pacemaker.predict(betas.T), net.predict(betas):
-                for rows in slice(None), slice(250, None):
+                for rows in slice(None), slice(half, None):
                     _ = OLS(outcome[rows], design[rows]).fit().pvalues
         return {"seconds": (time.perf_counter() - start) * share}
 
@@ -87,6 +99,20 @@ def write_array(folder, scale):
     logits += np.outer(age - 54 + rng.normal(0, 3, samples), drift)
     logits += rng.normal(size=(samples, 10)) @ rng.normal(0, 0.05, (10, sites))
     np.save(folder / "array.npy", np.column_stack([age, expit(logits)]))
+
+
+def write_batched_array(folder, scale):
+    """Simulate an array on which thousands of CpGs get a weight, in the layout of `write_array`.
+
+    A fifth of the CpGs follow age, weakly and about equally, and all share eight batch factors.
+    """
+    rng, samples, sites = np.random.default_rng(0), 1000, 20_000 * scale
+    age = rng.uniform(18, 90, samples)
+    drift = rng.choice([-1, 1], sites) * rng.uniform(0.0009, 0.001, sites)
+    betas = rng.normal(0, 0.05, (samples, sites)) + rng.uniform(0.2, 0.8, sites)
+    betas += np.outer(age - 54, drift * (rng.random(sites) < 0.2))
+    betas += rng.normal(size=(samples, 8)) @ rng.normal(0, 0.02, (8, sites))
+    np.save(folder / "array.npy", np.column_stack([age, betas.clip(0, 1)]))
 
 
 def timed_net(model):
@@ -132,18 +158,16 @@ our_net = timed_net(ElasticNetClock())
 CV_NAME, cv_net = "ElasticNetCV (one fold, scaled up)", one_fold_of_five
 if os.environ.get("WHOLE_PEERS"):
     CV_NAME, cv_net = "ElasticNetCV", timed_net(ElasticNetCV(l1_ratio=0.75))
+BATCHED = "Cross-validated elastic net, 500 × 20,000 with batches (simulated)"
+PACKAGE = "EpigeneticPacemaker"
+LOOP = "EpigeneticPacemaker, scikit-learn and statsmodels (a 25th, scaled up)"
 JOBS = [
-    Job(
-        "Pacemaker on embedded:brain", "EpigeneticPacemaker", 50, write_brain, our_fit, package_fit
-    ),
-    Job(
-        "Simulation grid, 1,500 data sets",
-        "EpigeneticPacemaker, scikit-learn and statsmodels (a tenth, scaled up)",
-        10,
-        write_scale,
-        our_grid,
-        plain_loop,
-    ),
+    Job("Pacemaker on embedded:brain", PACKAGE, 50, write_brain, our_fit, package_fit),
+    Job("Pacemaker on 4,000 × 450", PACKAGE, 2, write_many_people, our_fit, package_fit),
+    Job("Simulation grid, 1,500 sets of 500", LOOP, 10, grid_of(500), our_grid, plain_loop),
+    Job("Simulation grid, 1,500 sets of 100", LOOP, 10, grid_of(100), our_grid, plain_loop),
     Job(NET, CV_NAME, 20, write_array, our_net, cv_net),
+    Job(BATCHED, CV_NAME, 20, write_batched_array, our_net, cv_net),
     Job(NET, "R cv.glmnet", 2, write_array, our_net, glmnet),
+    Job(BATCHED, "R cv.glmnet", 2, write_batched_array, our_net, glmnet),
 ]

@@ -21,6 +21,18 @@ def prepare(folder, scale):
     betas.tofile(folder / "betas.bin")
 
 
+def prepare_registry(folder, scale):
+    """Many people and few deaths, heavily tied in whole years, with skewed betas and no gaps."""
+    rng, people = np.random.default_rng(0), 5000
+    sheet = pd.DataFrame(
+        {"age": rng.uniform(30, 80, people), "sex": rng.choice(["female", "male"], people)}
+    )
+    years = np.ceil(rng.exponential(200 * np.exp(-0.08 * (sheet["age"] - 55))))
+    sheet = sheet.assign(years=years.clip(max=12), died=(years <= 12).astype(int))
+    sheet.to_csv(folder / "sheet.csv", index=False)
+    rng.beta(1, 12, (people, 300 * scale)).tofile(folder / "betas.bin")
+
+
 def ours(folder):
     from compendium.stats.survival import cox_scan
 
@@ -33,8 +45,15 @@ def loop_in_r(function):
     return lambda folder: lambda: run_r("cox_loop.R", folder, function)
 
 
-NAME = f"Cox scan, {PEOPLE} people × {SITES:,} CpGs"
+INPUTS = {
+    f"Cox scan, {PEOPLE} people × {SITES:,} CpGs": prepare,
+    "Cox scan, 5,000 people × 300 CpGs, tied": prepare_registry,
+}
 JOBS = [
-    Job(NAME, "a loop over R's coxph", 10, prepare, ours, loop_in_r("coxph")),
-    Job(NAME, "a loop over R's bare coxph.fit", 2, prepare, ours, loop_in_r("coxph.fit")),
+    Job(name, peer_name, target, write, ours, loop_in_r(function))
+    for name, write in INPUTS.items()
+    for peer_name, function, target in [
+        ("a loop over R's coxph", "coxph", 10),
+        ("a loop over R's bare coxph.fit", "coxph.fit", 2),
+    ]
 ]

@@ -1,10 +1,9 @@
-"""The outside reference is EpigeneticPacemaker itself, which is a pinned dependency."""
+import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from EpigeneticPacemaker.EpigeneticPacemaker import EpigeneticPacemaker
-from EpigeneticPacemaker.EpigeneticPacemakerCV import EpigeneticPacemakerCV
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -13,6 +12,8 @@ from compendium import InputError, Pacemaker, save_clock
 from compendium.clocks.saved import read_clock
 from compendium.cohorts.embedded import read_embedded
 from compendium.models.trend import GESTATION_YEARS
+
+THEIRS = json.loads((Path(__file__).parents[1] / "reference/pacemaker.json").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -38,21 +39,19 @@ def with_gaps(betas, share, seed=0):
 @pytest.mark.parametrize(("tol", "max_iter"), [(1e-5, 100), (1e-8, 100), (1e-5, 1)])
 def test_zero_sum_equals_the_authors_package(brain, tol, max_iter):
     betas, age = brain
-    theirs = EpigeneticPacemaker(max_iter, tol)
-    theirs.fit(betas.to_numpy().T, age.to_numpy())
     ours = Pacemaker(zero_sum=True, tol=tol, max_iter=max_iter).fit(betas, age)
-    assert_allclose(ours.predict(betas), theirs.predict(betas.to_numpy().T), rtol=0, atol=1e-8)
-    assert_allclose(ours.rates_, theirs.EPM["EPM_rates"], rtol=0, atol=1e-12)
+    setting = f"tol {tol}, {max_iter} rounds"
+    assert_allclose(ours.predict(betas)[::25], THEIRS[f"states, {setting}"], rtol=0, atol=1e-8)
+    assert_allclose(ours.rates_[::10], THEIRS[f"rates, {setting}"], rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("samples", [100, 104, 109])
 def test_folds_equal_the_authors_package(brain, samples):
     betas, age = (part.iloc[::6].iloc[:samples] for part in brain)
-    theirs = EpigeneticPacemakerCV(cv_folds=10)
-    theirs.fit(betas.to_numpy().T, age.to_numpy())
     ours = Pacemaker(zero_sum=True, folds=10).fit(betas, age)
-    assert_allclose(ours.predict(betas), theirs.predict(betas.to_numpy().T), rtol=0, atol=1e-8)
-    assert_allclose(ours.out_of_fold_states(betas, age), theirs.predicted_states, rtol=0, atol=1e-8)
+    found = {"states": ours.predict(betas), "held-out states": ours.out_of_fold_states(betas, age)}
+    for name, states in found.items():
+        assert_allclose(states[::5], THEIRS[f"{name}, folds of {samples}"], rtol=0, atol=1e-8)
 
 
 def test_least_squares_ends_at_the_first_principal_component(brain):

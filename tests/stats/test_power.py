@@ -1,14 +1,24 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
-from EpigeneticPacemaker.EpigeneticPacemaker import EpigeneticPacemaker
 from numpy.testing import assert_allclose
 from sklearn.linear_model import ElasticNet
-from statsmodels.api import OLS
 
 from compendium import InputError
 from compendium.cohorts.traits import draw_sites, simulate
-from compendium.stats.power import detection_rate, fit_both, make_grid, p_values, run_grid
+from compendium.stats.moderators import moderator_test
+from compendium.stats.power import (
+    detection_rate,
+    fit_both,
+    make_grid,
+    p_values,
+    power_of,
+    rows_for,
+    run_grid,
+)
 
 SITES = draw_sites()
 
@@ -19,22 +29,32 @@ def test_the_default_grid_is_the_papers():
     assert (len(cells[0.995]), len(cells[1.0])) == (10, 5)
 
 
+def test_both_models_match_the_libraries_that_the_authors_used():
+    people = simulate(SITES, carrier_q=0.997, health_sd=0.002)
+    betas, (states, ages) = people.betas.astype(float), fit_both(people)[0].T
+    stored = json.loads((Path(__file__).parents[1] / "reference/pacemaker.json").read_text())
+    assert_allclose(states[::20], stored["simulated states"], atol=0.01)
+    net = ElasticNet(1, l1_ratio=0.75, selection="random", max_iter=100, random_state=1)
+    assert_allclose(ages, net.fit(betas[:250], people.age[:250]).predict(betas), atol=0.01)
+
+
 @pytest.mark.parametrize("health_sd", [0, 0.002])
 @pytest.mark.parametrize("first", [0, 250])
-def test_one_data_set_matches_the_libraries_that_the_authors_used(health_sd, first):
+def test_p_values_are_those_of_the_moderator_test(health_sd, first):
     people = simulate(SITES, carrier_q=0.997, health_sd=health_sd)
-    betas, age = people.betas.astype(float), people.age
-    pacemaker = EpigeneticPacemaker()
-    pacemaker.fit(betas[:250].T, age[:250])
-    net = ElasticNet(1, l1_ratio=0.75, selection="random", max_iter=100, random_state=1)
-    theirs = [pacemaker.predict(betas.T), net.fit(betas[:250], age[:250]).predict(betas)]
     scores, _ = fit_both(people)
-    assert_allclose(scores.T, theirs, atol=0.01)
-    design = np.c_[np.ones(500), age, np.sqrt(age), people.carrier, people.health]
-    design = design if health_sd else design[:, :-1]
-    for ours, score in zip(p_values(people, scores, first), theirs, strict=True):
-        expected = OLS(score[first:], design[first:]).fit().pvalues[3:]
-        assert_allclose(ours, expected if health_sd else [*expected, np.nan], rtol=0.02)
+    sheet = pd.DataFrame({"age": people.age, "carrier": people.carrier, "health": people.health})
+    table = moderator_test(
+        pd.DataFrame(scores)[first:], sheet, ["carrier", "health"], method="paper"
+    )
+    assert_allclose(p_values(people, scores, first).ravel(), table["p"], rtol=1e-6)
+
+
+def test_power_is_counted_over_a_balanced_part_of_the_grid():
+    results = make_grid(repeats=1).assign(model="pacemaker", analysis="all people")
+    results = results.assign(binary=results["carrier_q"] == 1, health=0.5)
+    assert (len(rows_for(results, "binary")), len(rows_for(results, "health"))) == (25, 10)
+    assert power_of(rows_for(results, "binary"), "binary").loc["pacemaker", "all people"] == 0.8
 
 
 def test_planted_effects_are_found_and_absent_ones_are_not():
