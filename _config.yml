@@ -38,6 +38,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     default_role: literal
+    html_use_index: false
     myst_footnote_transition: false
     myst_heading_anchors: 3
     napoleon_custom_sections: [[Attributes, params_style]]

@@ -7,14 +7,23 @@ import pandas as pd
 from compendium.book.outputs import number, paragraph
 
 _DATA = {"paper": "the paper's own data", "other": "other real data", "simulated": "a stand-in"}
+_GROUPS = {
+    "Judged": ["agrees", "differs"],
+    "Not comparable": ["not comparable"],
+    "On a stand-in only": ["stand-in only"],
+    "Not run": ["not run"],
+}
 
 
 def claims_html(claims: pd.DataFrame) -> str:
-    """Show the rows of `ledger.best_evidence`, and fold away those that no run reached."""
-    has_run = claims["verdict"] != "not run"
-    html = _table(claims[has_run]) if has_run.any() else ""
-    if not has_run.all():
-        html += folded(f"Not run: {(~has_run).sum()}", _table(claims[~has_run]))
+    """Show the rows of `ledger.best_evidence` that say the most, and fold away the others."""
+    html = ""
+    for title, verdicts in _GROUPS.items():
+        group = claims[claims["verdict"].isin(verdicts)]
+        if group.empty:
+            continue
+        leads = not html and verdicts != ["not run"]
+        html += _table(group) if leads else folded(f"{title}: {len(group)}", _table(group))
     return html
 
 
