@@ -13,7 +13,7 @@
 # The WKDE paper {footcite}`wkde2025` sets its clock beside nine published ones, one {term}`study` at a time.
 # It found that some follow age more closely, but that six of the nine miss by over 15 years in at least one study, which WKDE never does.
 # It also found that a regression stops improving at about a hundred CpGs.
-# This chapter rebuilds Figures 2E–F and S3, and adds three methods that the paper did not try.
+# This chapter rebuilds Figures 2E–F and S3, and adds three methods and one test that the paper did not try.
 #
 # ```{glue} banner
 # ```
@@ -23,6 +23,7 @@
 # - What a published clock is, and how a missing CpG can quietly ruin it.
 # - Why a benchmark needs two scores, and a column for every study.
 # - When more CpGs help, and when they only teach a clock the habits of one laboratory.
+# - Why a clock that follows age well can still give one blood sample two different ages.
 # ```
 
 # %% tags=["parameters", "hide-input"]
@@ -30,35 +31,28 @@ cohort = "embedded:blood"  # a file, geo:GSE…, or a list of them
 samples = None  # a sheet of ages, if the cohort has none
 where = {}  # keep only some samples, such as {"group": "control"}
 arrays = None  # a second cohort with all probes, for the published clocks
-validation_studies = []  # by default, every second study, or else a random split
+replicates = None  # a cohort in which the same samples were measured twice
+person_column = "person"  # its column that says whose each sample is
+validation_studies = []  # by default, every split that follows the paper's design
+n_splits = 10  # if more splits do, this many are drawn at random
 n_training = 1029  # the size of the paper's training set
 n_sites = 27  # CpGs in the clocks trained here
 most_sites = 491  # where the curves of error against CpGs end
 seed = 0
 
 # %%
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
-import seaborn as sns
 
-from compendium import (
-    ElasticNetClock,
-    InputError,
-    JointClock,
-    WKDEClock,
-    load_clock,
-)
+from compendium import ElasticNetClock, JointClock, WKDEClock, load_clock
 from compendium.book.chapter import Chapter
-from compendium.clocks.published import PUBLISHED
-from compendium.cohorts.holdout import hold_out
-from compendium.figures.theme import COLOURS, panels
+from compendium.clocks.about import describe_clock
+from compendium.figures import benchmarking as draw
 from compendium.models.gaussian_process import GaussianProcessClock
 from compendium.models.linear import AverageClock, MultivariableClock
-from compendium.models.sites import choose_sites
+from compendium.models.wkde import paper_splits
 from compendium.stats.accuracy import accuracy
-from compendium.stats.studies import score_clocks
+from compendium.stats.benchmark import benchmark, multivariable_curve
 
 chapter = Chapter("benchmarking")
 
@@ -96,7 +90,9 @@ terms = profile * hannum.weights
 worst = terms.abs().idxmax()
 with_a_gap = terms.drop(worst).sum()
 
-# %% tags=["hide-input"]
+# %% tags=["bookkeeping"]
+from compendium.book.findings import benchmarking as findings
+
 chapter.glue(by_hand=by_hand, with_a_gap=with_a_gap, worst=worst)
 
 # %% [markdown]
@@ -105,50 +101,33 @@ chapter.glue(by_hand=by_hand, with_a_gap=with_a_gap, worst=worst)
 # The R package that the paper used, methylCIPHER, counts a missing value as zero, so some of the paper's errors of over 15 years may be {term}`gaps <gap>` and not bad clocks.
 # Without the paper's data we cannot tell.
 #
-# Our versions of the nine fill a gap with its reference value, but only while that is expected to move the age by under two years.
-# Past that, they [give no age](../docs/published_clocks.md).
+# Our versions of the nine [fill a gap with its reference value](../docs/published_clocks.md).
+# A benchmark must not blame a clock for the filling, so here a clock gives no age once it lacks a tenth of its CpGs, or its gaps are expected to move the age by over two years.
+
+# %%
+names = (
+    "horvath hannum phenoage hrsinch-phenoage skin-blood lin vidal-bralo han zhang"
+)
+strict = {"max_missing": 0.1, "max_shift": 2}
+nine = [load_clock(name).set_params(**strict) for name in names.split()]
+published = {describe_clock(clock).title: clock for clock in nine}
+
+# %% [markdown]
 # So the first question of any benchmark is whether the data hold each clock's CpGs.
+# We split the studies as in the [last chapter](weighting.ipynb), and add any whole arrays that the parameters name.
 
-# %% tags=["hide-input"]
-published = {recipe.title: load_clock(name) for name, recipe in PUBLISHED.items()}
+# %%
 everyone = chapter.read(cohort, samples, where=where, whole_array_stats=True)
-split = hold_out(everyone, validation_studies, n_training, seed)
-training, validation = split.training, split.validation
+splits = paper_splits(everyone, validation_studies, n_training, seed, n_splits)
+training, validation = splits[0].training, splits[0].validation
 
-wanted = [
-    *training.betas,
-    *(site for clock in published.values() for site in clock.sites_),
-]
-options = {
-    "role": "arrays",
-    "sites": list(dict.fromkeys(wanted)),
-    "whole_array_stats": True,
-}
-extra = [chapter.read(arrays, **options)] if arrays else []
+wanted = set(training.betas).union(*(clock.sites_ for clock in nine))
+extra = chapter.read_if_given(
+    arrays, role="arrays", sites=sorted(wanted), whole_array_stats=True
+)
 
-found = pd.concat([score_clocks(published, part) for part in [everyone, *extra]])
-by_clock = found.groupby("clock", sort=False)
-coverage = pd.DataFrame(
-    {
-        "CpGs needed": {
-            title: len(clock.sites_) for title, clock in published.items()
-        },
-        "most found in one study": by_clock["sites"].max().astype(int),
-        "studies with enough": by_clock["median_error"].count(),
-    }
-)
-chapter.table(
-    coverage.rename_axis("clock"), "What the data hold of each published clock."
-)
-usable = coverage.index[coverage["studies with enough"] > 0]
-chapter.say(
-    f"These data hold enough CpGs for {'all' if len(usable) == 9 else len(usable) or 'none'} of the nine{': ' if len(usable) else ''}{', '.join(usable)}."
-    + (
-        " Scoring all nine takes whole arrays, which a build with --plan geo downloads."
-        if len(usable) < 9
-        else ""
-    )
-)
+# %% tags=["bookkeeping"]
+findings.coverage(chapter, published, [splits.cohort, *extra])
 
 # %% [markdown]
 # ## Six clocks of our own
@@ -173,9 +152,10 @@ def methods(n_sites):
     }
 
 
+# %%
 unfitted = methods(n_sites) | {"Elastic net": ElasticNetClock()}
 ours = {name: chapter.fit(clock, training) for name, clock in unfitted.items()}
-chapter.say(split.describe())
+chapter.say(splits.describe())
 
 # %% [markdown]
 # ## One column for every study
@@ -184,86 +164,25 @@ chapter.say(split.describe())
 # Your samples will be one more study, so what you want to know is how much a clock varies from one to the next.
 # A cohort without study labels gets just two columns, for the two sides of its random split.
 
+# %%
+scores = benchmark(ours, published, splits[0], extra)
+
 # %% tags=["hide-input"]
-if split.across_studies:
-    scores = pd.concat(
-        [
-            *(score_clocks(ours, part) for part in [training, validation, *extra]),
-            found,
-        ]
-    )
-else:
-    # Both halves carry the name of one study, so they are told apart here.
-    fed = ours | {title: published[title] for title in usable}
-    knew_cohort = found.loc[
-        found["trained"] & found["study"].isin(everyone.studies), "clock"
-    ]
-    parts = []
-    for name, half in {"training": training, "validation": validation}.items():
-        part = score_clocks(
-            fed, replace(half, samples=half.samples.assign(study=name))
-        )
-        trained = [*knew_cohort, *(ours if name == "training" else [])]
-        parts.append(part.assign(trained=part["clock"].isin(trained)))
-    scores = pd.concat([*parts, *(score_clocks(fed, part) for part in extra)])
-scores = scores.dropna(subset="median_error").drop_duplicates(["clock", "study"])
-# The studies that our clocks trained on come first.
-first_seen = scores.sort_values("trained", ascending=False, kind="stable")
-in_order = pd.concat([first_seen[first_seen["clock"].isin(ours)], scores])[
-    "study"
-].unique()
-clocks = {
-    name: clock
-    for name, clock in (ours | published).items()
-    if name in set(scores["clock"])
-}
-
-
-def grid(column):
-    table = scores.pivot(index="clock", columns="study", values=column)
-    return table.reindex(index=list(clocks), columns=in_order)
-
-
-def heatmap(column, label, digits, **colours):
-    figure, ax = panels(height=1.3 + 0.3 * len(clocks))
-    values = grid(column)
-    text = values.map(f"{{:.{digits}f}}".format) + np.where(
-        grid("trained").eq(True), "*", ""
-    )
-    style = {
-        "linewidths": 1,
-        "annot_kws": {"size": 8},
-        "cbar_kws": {"label": label},
-    }
-    names = [f"{name} ({len(clock.sites_):,})" for name, clock in clocks.items()]
-    sns.heatmap(
-        values, annot=text, fmt="", yticklabels=names, ax=ax, **style, **colours
-    )
-    ax.set_xticks(
-        np.arange(len(in_order)) + 0.5, in_order, rotation=40 * (len(in_order) > 4)
-    )
-    if len(in_order) > 4:
-        ax.set_xticklabels(in_order, ha="right", rotation_mode="anchor")
-    ax.set(xlabel="", ylabel="Clock (CpGs)")
-    ax.tick_params(length=0, axis="both")
-    ax.tick_params(axis="y", rotation=0)
-    return figure
-
-
-legend = "A star means that the clock was trained on that column's samples or study, and a blank that it could not be scored."
 chapter.figure(
-    heatmap("r2", "R²", 2, cmap="Blues", vmin=0, vmax=1),
-    f"R² between predicted and real age. {legend} Compare Fig. 2E.",
+    draw.heatmap(scores, "r2", ours | published),
+    "R² between predicted and real age, for each clock in each study. A star means that the clock was trained on that column's samples or study, and a blank that it could not be scored.",
     alt="A heatmap of R² with a row for each clock and a column for each study.",
     store="r2",
+    data=[everyone, *extra],
 )
+
+# %% tags=["hide-input"]
 chapter.figure(
-    heatmap(
-        "median_error", "Median error (years)", 1, cmap="Oranges", vmin=0, vmax=15
-    ),
-    f"Median error in years. {legend} Compare Fig. 2F.",
+    draw.heatmap(scores, "median_error", ours | published),
+    "Median error in years, for each clock in each study. A star means that the clock was trained on that column's samples or study, and a blank that it could not be scored.",
     alt="A heatmap of median error with a row for each clock and a column for each study.",
     store="errors",
+    data=[everyone, *extra],
 )
 
 # %% [markdown]
@@ -273,28 +192,8 @@ chapter.figure(
 # It also falls for every clock in a study whose people are all of much the same age, so compare it down a column and never along a row.
 # The {term}`median error` does notice the ten years, but can look good for a clock that gives everyone the study's typical age.
 
-# %% tags=["hide-input"]
-unseen = scores[~scores["trained"] & scores["clock"].isin(ours)].groupby("clock")[
-    "median_error"
-]
-typical, worst_case = unseen.mean().sort_values(), unseen.max()
-chapter.say(
-    "From best to worst, the clocks trained here have these median errors on unseen samples"
-    + (", averaged over studies: " if unseen.size().max() > 1 else ": ")
-    + ", ".join(f"{name} {years:.1f}" for name, years in typical.items())
-    + " years."
-    + (
-        f" Judged by their worst study, {worst_case.idxmin()} does best, at {worst_case.min():.1f}."
-        if unseen.size().max() > 1
-        else ""
-    )
-)
-if not split.across_studies:
-    chapter.say(
-        "This cohort has no studies to leave out. Here are the same heatmaps from an earlier run on data that do."
-    )
-    chapter.stored("r2")
-    chapter.stored("errors")
+# %% tags=["bookkeeping"]
+findings.ranking(chapter, splits, scores, ours)
 
 # %% [markdown]
 # ## How many CpGs?
@@ -302,77 +201,41 @@ if not split.across_studies:
 # Rank the CpGs by their correlation with age, and give the multivariable clock ever more of them.
 # Each new CpG brings a little information about age, and one more weight with which to fit the noise and the {term}`batch effects <batch effect>` of the training set.
 # The fit to the training set can only improve, so we watch the validation samples.
-# `validate`, in the folded cell, fits a clock and scores it on them.
-
-
-# %% tags=["hide-input"]
-def validate(clock, people=training):
-    try:
-        fitted = chapter.fit(clock, people)
-    except InputError:  # too few samples for this many CpGs
-        return pd.Series({"r2": np.nan, "median_error": np.nan})
-    return accuracy(validation.age, fitted.predict(validation.betas))
-
-
-ranked = choose_sites(training.betas, training.age, most_sites).index
-best, most = replace(training, betas=training.betas[ranked]), len(ranked)
-counts = np.unique(np.geomspace(1, most, 40).round().astype(int)).tolist()
 
 # %%
-curve = pd.DataFrame({n: validate(MultivariableClock(n), best) for n in counts}).T
+curves = [
+    chapter.cached(multivariable_curve, split, most_sites) for split in splits
+]
 
 # %% [markdown]
 # The paper draws only this curve.
-# We add the other methods at a few sizes.
+# We add the other methods at a few sizes, on the first split.
+
 
 # %%
-few = sorted({min(n, most) for n in [5, n_sites, 81, most]})
+def validate(clock):
+    fitted = chapter.fit(clock, training)
+    return accuracy(validation.age, fitted.predict(validation.betas))
+
+
+most = int(curves[0].index.max())
+sizes = sorted({min(size, most) for size in [5, n_sites, 81, most]})
 others = {
-    name: pd.DataFrame({n: validate(methods(n)[name]) for n in few}).T
+    name: pd.DataFrame({size: validate(methods(size)[name]) for size in sizes}).T
     for name in ["WKDE", "Average", "Gaussian process", "Joint"]
 }
 
 # %% tags=["hide-input"]
-figure, (left, right) = panels(1, 2, height=3.5, sharex=True)
-for colour, (name, line) in zip(
-    COLOURS, ({"Multivariable": curve} | others).items(), strict=False
-):
-    style = {
-        "color": colour,
-        "marker": "o" if name in others else "",
-        "markersize": 4,
-    }
-    left.plot(line.index, line["r2"], label=name, **style)
-    right.plot(line.index, line["median_error"], **style)
-left.set(xscale="log", xlabel="CpGs (log scale)", ylabel="Validation R²")
-right.set(
-    xlabel="CpGs (log scale)",
-    ylabel="Validation median error (years)",
-    ylim=(0, None),
-)
-left.xaxis.set_major_formatter("{x:g}")
-figure.legend(loc="outside lower center", ncols=5, columnspacing=1)
 chapter.figure(
-    figure,
-    "Accuracy on the pooled validation samples against the number of CpGs. Compare Fig. S3.",
+    draw.sizes(curves[0], others),
+    "Accuracy on the pooled validation samples of one split, against the number of CpGs that each method is given.",
     alt="Two line charts, of R² and of median error against the number of CpGs, with a line for each method.",
     store="sites",
+    data=validation,
 )
-best_error, best_r2 = curve["median_error"].min(), curve["r2"].max()
-at_error, at_r2 = (
-    curve["median_error"].fillna(np.inf).idxmin(),
-    curve["r2"].fillna(0).idxmax(),
-)
-chapter.say(
-    f"The multivariable clock's error is lowest, {best_error:.2f} years, with {at_error} of the "
-    f"{most} CpGs on offer."
-    + (f" Its R² is highest, {best_r2:.2f}, with {at_r2}." if best_r2 >= 0 else "")
-)
-if not split.across_studies:
-    chapter.say(
-        "A random split does not punish a clock for learning batch effects. Here are the same curves from the earlier run across studies, which does."
-    )
-    chapter.stored("sites")
+
+# %% tags=["bookkeeping"]
+findings.sizes(chapter, splits, curves)
 
 # %% [markdown]
 # The average clock can get worse with every CpG, because a weak CpG guesses nearly the same age for everyone and still gets a full vote.
@@ -381,52 +244,46 @@ if not split.across_studies:
 # The bottom of such a curve is flat and bumpy, and its lowest point was picked by looking at the validation samples, so the error there is a little too good.
 # That holds for the paper's best figures and for ours alike.
 #
+# ## The same blood, twice
+#
+# A clock should give one sample the same age every time.
+# An array's reading of a CpG varies from run to run, typically by 0.01 to 0.02, and a weighted sum passes that noise on.
+# If the noise of each CpG is independent, with standard deviation $s$, the age gets noise of $s \sqrt{\sum_k w_k^2}$.
+#
+# Whether that matters depends on how much people differ.
+# The *intraclass correlation*, ICC, is the share of the variance that lies between people, so 1 is perfect:
+#
+# $$
+# \text{ICC} = \frac{\sigma^2_\text{between}}{\sigma^2_\text{between} + \sigma^2_\text{noise}} .
+# $$
+#
+# Suppose that adults' ages have a standard deviation of 15 years, and their {term}`delta ages <delta age>` one of 4.
+
+# %%
+noise = 0.015 * np.sqrt((hannum.weights**2).sum())
+between = pd.Series({"age": 15, "delta age": 4})
+icc = between**2 / (between**2 + noise**2)
+
+# %% tags=["bookkeeping"]
+chapter.glue(noise=noise, icc_age=icc["age"], icc_delta=icc["delta age"])
+
+# %% [markdown]
+# With $s = 0.015$, Hannum's clock gets {glue:text}`noise` years of noise.
+# Its ICC would be {glue:text}`icc_age` for age, but only {glue:text}`icc_delta` for delta age, which is what studies of health use.
+# Real repeats show whether it is so {footcite}`higginschen2022`.
+# They serve twice here: a study that no clock was trained on is also the fairest test of accuracy.
+
+# %% tags=["bookkeeping"]
+findings.replicates(chapter, replicates, person_column)
+
+# %% [markdown]
+# Read the {term}`offset` beside the error: a shift that a whole study shares does no harm to comparisons inside it.
+# Noise does, since it hides real differences between groups, and a change in one person's age that is smaller than the difference between repeats means nothing.
+#
 # ## The paper's numbers and ours
 
-# %% tags=["hide-input"]
-errors = grid("median_error")
-across = {
-    "comparable": split.across_studies,
-    "note": ""
-    if split.across_studies
-    else "A random split is an easier test than the paper's.",
-}
-chapter.claim(
-    "studies",
-    len(set(everyone.studies).union(*(a.studies for a in extra))),
-    everyone,
-)
-chapter.claim("published_clocks", len(usable), everyone)
-if "WKDE" in clocks:
-    chapter.claim(
-        "wkde_failures", (errors.loc["WKDE"] > 15).sum(), everyone, **across
-    )
-if len(usable) == len(published):
-    nine = errors.loc[list(published)].dropna(axis=1)
-    several = {
-        "comparable": nine.shape[1] >= 3,
-        "note": f"Studies that feed all nine clocks: {nine.shape[1]}. It takes three to compare.",
-    }
-    failed, robust = (nine > 15).any(axis=1), ["Han", "Horvath", "Skin & Blood"]
-    r2 = grid("r2").reindex([*published, "WKDE"])[nine.columns]
-    leaders = r2.mean(axis=1).nlargest(2).index
-    chapter.claim("robust_failures", failed[robust].sum(), everyone, **several)
-    chapter.claim("other_failures", failed.drop(robust).sum(), everyone, **several)
-    chapter.claim(
-        "top_two",
-        leaders.isin(["Zhang", "Skin & Blood"]).sum(),
-        everyone,
-        **several,
-    )
-if split.across_studies and most < 250:
-    across = {
-        "comparable": False,
-        "note": "Too few CpGs to look past the paper's best sizes.",
-    }
-chapter.claim("best_r2", best_r2, everyone, **across)
-chapter.claim("best_r2_sites", at_r2, everyone, **across)
-chapter.claim("best_error", best_error, everyone, **across)
-chapter.claim("best_error_sites", at_error, everyone, **across)
+# %% tags=["bookkeeping"]
+findings.claims(chapter, splits, ours, published, extra, curves)
 chapter.finish()
 
 # %% [markdown]
@@ -436,7 +293,7 @@ chapter.finish()
 # - **Not every clock aims at age.** The two PhenoAge clocks were trained on a measure of health, and several others only on adults. A large error in children is a clock used outside its purpose.
 # - **Chosen CpGs flatter our own clocks.** If a cohort holds only CpGs that were picked for following age, using all of its studies, then no study is wholly unseen. That is so for the embedded blood and for GSE207605.
 # - **The Gaussian process has a head start.** Its settings are those of GP-age, which were tuned on GSE207605, the source of both the embedded blood and the stored studies.
-# - **One split is one draw.** The [joint clock's chapter](joint_clock.ipynb) leaves out each study in turn.
+# - **The figures show one split.** The claims take the median of all that were run, and the [joint clock's chapter](joint_clock.ipynb) leaves out each study in turn.
 # - **Accuracy is not usefulness.** A perfect clock would only repeat the birth certificate. Those who study health want the part that it gets wrong.
 #
 # ## Exercises

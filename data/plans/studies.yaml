@@ -20,6 +20,7 @@ benchmarking:
   <<: *controls
   # This extract covers Horvath's and Hannum's clocks, in a study that both were trained on.
   arrays: {source: gse40279_clock_cpgs.csv.gz, samples: blood_samples.csv, id_column: sample_geo_accession}
+  replicates: {name: GSE55763, source: replicates/betas.csv.gz, samples: replicates/samples.csv}
 
 purified_cells:
   cohort:
