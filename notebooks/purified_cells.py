@@ -41,16 +41,15 @@ seed = 0  # for the training draw and the clock's weights
 # %%
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from scipy.stats import wilcoxon
+from statsmodels.stats.multitest import multipletests
 
 from compendium import WKDEClock
 from compendium.book.chapter import Chapter
-from compendium.book.entries import read_entries
-from compendium.cohorts.labels import cell_types, non_smokers
-from compendium.cohorts.training import measured_in, unrelated
-from compendium.errors import InputError
-from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.stats.groups import against_reference, holm, rank_sum, signed_rank
+from compendium.book.entries import read_entries, training_sets
+from compendium.figures import purified_cells as draw
+from compendium.stats.cell_types import CellStudy
+from compendium.stats.groups import rank_sum
 
 chapter = Chapter("purified_cells")
 
@@ -75,105 +74,42 @@ chapter = Chapter("purified_cells")
 # ## Sorted cells, and a clock that has not seen them
 #
 # To measure the $\delta_c$, we need samples that each hold one kind of cell.
-# Smoking changes methylation too, so by default we follow the paper and keep only non-smokers.
+# We read the cohorts of such samples, and the whole blood that will train the clocks.
+# Both `cohorts` and `settings` are dictionaries, with an entry for each cohort.
 
-# %% tags=["hide-input"]
+# %%
 blood = chapter.read(training, role="training")
 columns = {"cell_column": cell_column, "smoker_column": smoker_column}
-entries = read_entries(
+cohorts, settings = read_entries(
     chapter, cohort, columns, samples=samples, sites=blood.betas.columns
 )
-cohorts = {name: entry.cohort for name, entry in entries.items()}
 
 # %% [markdown]
 # Each cohort gets a clock of its own.
 # It is trained on whole blood from other people, at the CpGs that the cohort measured.
+# A `CellStudy` holds the cohort, its clock, and a `sheet` with each sample's cell type and predicted age.
+# Smoking changes methylation too, so by default it follows the paper and keeps only non-smokers.
 
 # %%
-strangers = unrelated(blood, list(cohorts.values()), n_training, seed)
+trainers = training_sets(blood, cohorts, n_training, seed)
 
-clocks = {}
+studies = {}
 for name, cells in cohorts.items():
-    usable = measured_in(cells, strangers)
-    clocks[name] = chapter.fit(WKDEClock(n_sites, random_state=seed), usable)
+    clock = chapter.fit(WKDEClock(n_sites, random_state=seed), trainers[name])
+    studies[name] = CellStudy(cells, clock, reference, leave_out, **settings[name])
 
-# %% tags=["hide-input"]
-sheets = {}
-for name, (cells, own) in entries.items():
-    sheet = cells.samples.assign(
-        cell_type=cell_types(cells, own["cell_column"]),
-        predicted_age=clocks[name].predict(cells.betas),
-        delta_age=lambda sheet: sheet["predicted_age"] - sheet["age"],
-    )
-    if own["smoker_column"]:
-        sheet = sheet[non_smokers(cells, own["smoker_column"])]
-    sheet = sheet[~sheet["cell_type"].isin(leave_out or [])]
-    sheets[name] = sheet.dropna(subset=["cell_type", "predicted_age"])
+# %% tags=["bookkeeping"]
+from compendium.book.findings import purified_cells as findings
 
-dated = {
-    name: sheet.dropna(subset="age")
-    for name, sheet in sheets.items()
-    if sheet["age"].count()
-}
-paired = {
-    name: sheet
-    for name, sheet in sheets.items()
-    if reference in set(sheet["cell_type"])
-}
-for name, sheet in sheets.items():
-    kinds = sheet["cell_type"].nunique()
-    if kinds < 2 or name not in dated | paired:
-        raise InputError(
-            f"{name} has {kinds} cell types and {sheet['age'].count()} ages among the samples kept. "
-            f"It needs two cell types, and either ages or samples of {reference!r}."
-        )
-    chapter.say(
-        f"{name}: we keep {len(sheet)} of {len(cohorts[name])} samples, in {kinds} cell types. "
-        f"The clock reads {len(clocks[name].sites_)} CpGs and was fitted on {len(strangers):,} samples. "
-        + " ".join(cohorts[name].notes)
-    )
+findings.describe(chapter, studies)
 
+# %% [markdown]
+# A prediction needs something to be compared with: the donor's age, or the same donor's whole blood.
+# We sort the cohorts by which of these they offer.
 
-def show_tests(table, caption, store=""):
-    years = table.columns.intersection(["delta age", "from the rest", "difference"])
-    shown = table.assign(
-        **{key: table[key].map("{:+z.1f}".format) for key in years}
-    )
-    shown = shown.rename(columns={"n": "samples", "holm": "p (Holm)"})
-    shown = shown.sort_index(key=lambda kinds: kinds.str.lower())
-    chapter.table(shown.rename_axis("cell type"), caption, store=store)
-
-
-def by_cell_type(sheet, column, label, name, store):
-    figure, ax = panels(height=2.8)
-    axes = {
-        "x": "cell_type",
-        "y": column,
-        "order": sorted(set(sheet["cell_type"]), key=str.lower),
-    }
-    sns.pointplot(
-        sheet,
-        **axes,
-        estimator="median",
-        errorbar=None,
-        color="black",
-        marker="_",
-        markersize=35,
-        linestyle="",
-        ax=ax,
-    )
-    np.random.seed(seed)  # noqa: NPY002  (seaborn's jitter takes no generator)
-    sns.stripplot(sheet, **axes, color=COLOURS[0], alpha=0.6, ax=ax)
-    ax.axhline(0, color=GREY, linewidth=1, zorder=0)
-    ax.set(title=name, xlabel="", ylabel=label)
-    chapter.figure(
-        figure,
-        f"{label}, by cell type. Each point is a sample, and each bar a median. Compare Fig. S4.",
-        alt="A strip of points for each cell type, above or below a line at zero.",
-        store=store,
-        simulated=cohorts[name].simulated,
-    )
-
+# %%
+dated = {name: study for name, study in studies.items() if study.dated}
+paired = {name: study for name, study in studies.items() if study.paired}
 
 # %% [markdown]
 # ## When ages are known
@@ -182,10 +118,17 @@ def by_cell_type(sheet, column, label, name, store):
 # The obvious reading is that a cell type whose delta ages lie above zero looks old.
 
 # %% tags=["hide-input"]
-for name, sheet in dated.items():
-    by_cell_type(sheet, "delta_age", "Delta age (years)", name, store="delta_age")
-if not dated:
-    chapter.say("No cohort of this run gives ages, so there are no delta ages.")
+for name, study in dated.items():
+    chapter.figure(
+        draw.delta_ages(study.sheet),
+        f"How much older than its donor each sample of {name} looks to a clock trained on whole blood. Each point is a sample, and each bar the median of a cell type.",
+        alt="A strip of points for each cell type, above or below a line at zero.",
+        data=cohorts[name],
+        store="delta_age",
+    )
+
+# %% tags=["bookkeeping"]
+findings.say_if_undated(chapter, dated)
 
 # %% [markdown]
 # But zero is the wrong baseline.
@@ -199,7 +142,8 @@ if not dated:
 
 
 # %%
-def against_the_rest(sheet):
+def against_the_rest(study):
+    sheet = study.sheet.dropna(subset="age")
     rows = {}
     for kind, own in sheet.groupby("cell_type")["delta_age"]:
         rest = sheet["delta_age"].drop(own.index)
@@ -210,17 +154,36 @@ def against_the_rest(sheet):
             "p": rank_sum(own, rest).pvalue,
         }
     table = pd.DataFrame.from_dict(rows, orient="index")
-    return table.assign(holm=holm(table["p"]))
+    return table.assign(holm=multipletests(table["p"], method="holm")[1])
 
 
-deltas = {name: against_the_rest(sheet) for name, sheet in dated.items()}
+deltas = {name: against_the_rest(study) for name, study in dated.items()}
 
 # %% tags=["hide-input"]
 for name, table in deltas.items():
-    show_tests(
-        table,
-        f"{name}: each type's median delta age, and its distance from the median of the rest, in years. The p-values test that distance.",
+    chapter.table(
+        draw.table(table),
+        f"The median delta age of each cell type of {name}, and its distance from the median of the rest, in years. The p-values test that distance.",
+        data=cohorts[name],
         store="medians",
+    )
+
+# %% [markdown]
+# One trap is left.
+# Most clocks read the young too old and the old too young, so a cell type would stand out if its donors merely happened to be younger.
+# Rest your conclusion on the next table, which compares samples of the *same age*, and allows for donors who gave several.
+# [The chapter on disease](disease_variation.ipynb) explains that test.
+
+# %%
+adjusted = {name: study.at_equal_age() for name, study in dated.items()}
+
+# %% tags=["hide-input"]
+for name, table in adjusted.items():
+    chapter.table(
+        draw.table(table),
+        f"How many years older each cell type of {name} looks than the other types at the same age, with 95 % limits.",
+        data=cohorts[name],
+        store="adjusted",
     )
 
 # %% [markdown]
@@ -240,88 +203,47 @@ for name, table in deltas.items():
 # To see what the pairing is worth, we test again with the donors' names erased.
 
 # %%
-shifts, unpaired = {}, {}
-for name, sheet in paired.items():
-    shifts[name] = against_reference(sheet, "predicted_age", reference)
-    nameless = sheet.assign(donor=None)
-    unpaired[name] = against_reference(nameless, "predicted_age", reference)
+shifts = {}
+for name, study in paired.items():
+    shifts[name] = study.against_reference()
+    nameless = study.against_reference(by_donor=False)
+    shifts[name]["p, ignoring donors"] = nameless["p"]
 
 # %% tags=["hide-input"]
-for name, sheet in paired.items():
-    is_reference = sheet["cell_type"] == reference
-    if (shifts[name]["test"] == "paired").all():
-        own = sheet[is_reference].groupby("donor")["predicted_age"].mean()
-        baseline, label = sheet["donor"].map(own), f"Years from own {reference}"
-    else:
-        chapter.say(
-            f"{name} does not match every cell type to {reference} by a donor column."
-        )
-        baseline, label = (
-            sheet.loc[is_reference, "predicted_age"].median(),
-            f"Years from median {reference}",
-        )
-    differences = sheet.assign(difference=sheet["predicted_age"] - baseline)[
-        ~is_reference
-    ]
-    by_cell_type(differences, "difference", label, name, store="")
-    show_tests(
-        shifts[name].assign(**{"p, ignoring donors": unpaired[name]["p"]}),
-        f"{name}: median difference in predicted age from {reference}, in years.",
+for name, study in paired.items():
+    chapter.figure(
+        draw.against_reference(study.sheet, shifts[name], reference),
+        f"How much older than {reference} each sorted sample of {name} looks. Each point is a sample, and each bar the median of a cell type.",
+        alt="A strip of points for each cell type, above or below a line at zero.",
+        data=cohorts[name],
     )
-if not paired:
-    chapter.say(
-        f"No cohort of this run has samples of {reference}, so nothing can be paired."
+    chapter.table(
+        draw.table(shifts[name]),
+        f"The median difference in predicted age from {reference} in {name}, in years.",
     )
+
+# %% tags=["bookkeeping"]
+findings.say_if_unpaired(chapter, shifts, reference)
 
 # %% [markdown]
 # Without the pairing, a shift of a few years has to stand out among donors whose ages differ by decades.
 # With it, the test can find even differences too small to matter, so read the years before the p-values.
 
-# %% tags=["hide-input"]
-if all(cells.simulated for cells in cohorts.values()):
-    chapter.say(
-        "All the cells above are made up, and can show only whether a planted shift is found. Here are real ones, from the paper's first cohort. "
-        "Their clock had few strongly age-related CpGs to choose from, and was trained on much older people, so expect an offset and read the column 'from the rest'. "
-        "If the paper's pattern holds for this clock, that column is positive for B cells and negative for CD8 T cells."
-    )
-    chapter.stored("delta_age")
-    chapter.stored("medians")
+# %% tags=["bookkeeping"]
+findings.answer(chapter, studies, adjusted, shifts)
 
 # %% [markdown]
 # ## The paper's numbers and ours
 #
 # The paper's text gives directions and no sizes, so we compare signs: 1 for older and −1 for younger.
+# A sign belongs to the clock's CpGs, so it is judged only if ours all follow age as closely as the paper asks of its own.
+# The sign of a delta age also needs a study whose offset is within the paper's error of four years.
 #
-# The two claims "against the other types" were **added after we had seen the results** on the real cells, where an offset of the whole study decided the sign of the delta ages.
+# These two conditions, and the two claims "against the other types", were **added after we had seen the results** on the real cells.
 # They are a second look, and count for less than a test fixed in advance.
-# The original two stay in the table, whatever their verdict.
 
-# %% tags=["hide-input"]
-for name, table in list(deltas.items())[:1]:
-    chapter.claim("dated_samples", len(dated[name]), cohorts[name])
-    offset = f"This sign includes the offset of the whole study, {dated[name]['delta_age'].median():+.1f} years."
-    for claim, kind in {"b": "B", "cd8": "CD8 T"}.items():
-        signs = np.sign(
-            table[["delta age", "from the rest"]].reindex([kind]).iloc[0]
-        )
-        chapter.claim(
-            f"{claim}_delta", signs["delta age"], cohorts[name], note=offset
-        )
-        chapter.claim(f"{claim}_relative", signs["from the rest"], cohorts[name])
-for name, table in list(shifts.items())[:1]:
-    chapter.claim("paired_samples", len(paired[name]), cohorts[name])
-    for claim, kind in {
-        "b_paired": "B",
-        "cd4_paired": "CD4 T",
-        "cd8_paired": "CD8 T",
-    }.items():
-        shift = table["difference"].get(kind, np.nan)
-        chapter.claim(
-            claim,
-            np.sign(shift),
-            cohorts[name],
-            comparable=reference == "whole blood",
-        )
+# %% tags=["bookkeeping"]
+findings.claims(chapter, studies, trainers, deltas, shifts)
 chapter.finish()
 
 # %% [markdown]
@@ -340,11 +262,10 @@ chapter.finish()
 
 # %% tags=["solution"]
 # The fractions change by +0.15 and −0.15, so any offset that the two types share cancels.
-if shifts:
-    shift = next(iter(shifts.values()))["difference"]
-else:
-    shift = next(iter(deltas.values()))["delta age"]
-print(f"{0.15 * (shift.max() - shift.min()):.1f} years younger")
+by_cohort = {name: table["delta age"] for name, table in deltas.items()}
+by_cohort |= {name: table["difference"] for name, table in shifts.items()}
+for name, years in by_cohort.items():
+    print(f"{name}: {0.15 * (years.max() - years.min()):.1f} years younger")
 
 # %% [markdown]
 # **2. The smallest possible p-value.**
@@ -355,20 +276,19 @@ print(f"{0.15 * (shift.max() - shift.min()):.1f} years younger")
 # %% tags=["solution"]
 # With n donors there are 2^n equally likely patterns of signs, and two are this extreme.
 for donors in range(5, 10):
-    p = signed_rank(np.arange(1, donors + 1)).pvalue
+    p = wilcoxon(np.arange(1, donors + 1)).pvalue
     print(f"{donors} donors: p = {p:.4f}, or {6 * p:.3f} for six tests")
 
 # %% [markdown]
 # **3. Which CpGs are to blame?**
-# The cohorts and their clocks are in the dictionaries `cohorts` and `clocks`, and the samples that we kept in `sheets`.
-# For each CpG of the first clock, find how far apart the mean methylation of the cell types lies.
+# For each CpG of the first study's clock, find how far apart the mean methylation of the cell types lies.
 # Which three would you drop first?
 
 # %% tags=["solution"]
 # A CpG that differs much between types answers to the mixture as well as to age.
-name, sheet = next(iter(sheets.items()))
-betas = cohorts[name].betas.loc[sheet.index, clocks[name].sites_]
-means = 100 * betas.groupby(sheet["cell_type"]).mean()
+study = next(iter(studies.values()))
+betas = study.cohort.betas.loc[study.sheet.index, study.clock.sites_]
+means = 100 * betas.groupby(study.sheet["cell_type"]).mean()
 for site, spread in (means.max() - means.min()).nlargest(3).items():
     print(f"{site}: {spread:.0f} percentage points")
 

@@ -1,9 +1,9 @@
-- {id: dated_samples, claim: Sorted samples of non-smokers of known age, paper_value: 30, source: Methods, rule: within, tolerance: 0, cohort: [GSE110554]}
+- {id: dated_samples, claim: Sorted samples of non-smokers of known age, paper_value: 30, source: Methods, rule: none, cohort: [GSE110554], note: This describes the cohort.}
 - {id: b_delta, claim: Sign of the delta age of B cells, paper_value: 1, source: Fig. S4A, rule: within, tolerance: 0, cohort: [GSE110554]}
 - {id: cd8_delta, claim: Sign of the delta age of CD8 T cells, paper_value: -1, source: Fig. S4A, rule: within, tolerance: 0, cohort: [GSE110554]}
 - {id: b_relative, claim: Sign of B cells against the other types, paper_value: 1, source: Fig. S4A, rule: within, tolerance: 0, cohort: [GSE110554], note: "Added after the results on the real cells had been seen, so not a test fixed in advance."}
 - {id: cd8_relative, claim: Sign of CD8 T cells against the other types, paper_value: -1, source: Fig. S4A, rule: within, tolerance: 0, cohort: [GSE110554], note: "Added after the results on the real cells had been seen, so not a test fixed in advance."}
-- {id: paired_samples, claim: Samples of non-smokers of unknown age, paper_value: 415, source: Methods, rule: within, tolerance: 0, cohort: [GSE224807]}
+- {id: paired_samples, claim: Samples of non-smokers of unknown age, paper_value: 415, source: Methods, rule: none, cohort: [GSE224807], note: This describes the cohort.}
 - {id: b_paired, claim: Sign of B cells against whole blood, paper_value: 1, source: Fig. S4B, rule: within, tolerance: 0, cohort: [GSE224807]}
 - {id: cd4_paired, claim: Sign of CD4 T cells against whole blood, paper_value: -1, source: Fig. S4B, rule: within, tolerance: 0, cohort: [GSE224807]}
 - {id: cd8_paired, claim: Sign of CD8 T cells against whole blood, paper_value: -1, source: Fig. S4B, rule: within, tolerance: 0, cohort: [GSE224807]}

@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+from fixtures.pages import Dial, Page, dial_training, dialled
+
+from compendium.book.findings import purified_cells as findings
+from compendium.book.stored import stored_text
+from compendium.stats.cell_types import CellStudy
+
+AGE = np.tile(np.linspace(20, 60, 10), 4)
+KINDS = np.repeat(["B", "CD8 T", "CD4 T", "whole blood"], 10)
+SIGNS = ["b_delta", "cd8_delta", "b_relative", "cd8_relative"]
+
+
+def cells(name, b=8, offset=0, simulated=False, **sheet):
+    predicted = AGE + offset + np.repeat([b, -8, -2, 0], 10) + np.sin(np.arange(40)) / 2
+    return CellStudy(dialled(name, predicted, 20, simulated, cell_type=KINDS, **sheet), Dial())
+
+
+def medians_of(study):
+    medians = study.sheet.groupby("cell_type")["delta_age"].median()
+    return pd.DataFrame({"delta age": medians, "from the rest": medians - medians.median()})
+
+
+def judged(study, noise=1):
+    page, name = Page("purified_cells"), study.cohort.name
+    deltas = {name: medians_of(study)} if study.dated else {}
+    shifts = {} if study.dated else {name: study.against_reference()}
+    findings.claims(page, {name: study}, {name: dial_training(noise)}, deltas, shifts)
+    return page.column("verdict")
+
+
+@pytest.mark.parametrize(
+    ("planted", "noise", "verdicts"),
+    [
+        ({}, 1, ["agrees"] * 4),
+        ({"b": -5}, 1, ["differs", "agrees", "differs", "agrees"]),
+        ({"offset": 15}, 1, ["not comparable"] * 2 + ["agrees"] * 2),
+        ({"b": -5}, 30, ["not comparable"] * 4),
+        ({"simulated": True}, 1, ["stand-in only"] * 4),
+    ],
+    ids=["as the paper", "against it", "an offset", "a weak clock", "a stand-in"],
+)
+def test_a_sign_is_judged_only_if_our_set_up_cannot_explain_it(planted, noise, verdicts):
+    found = judged(cells("GSE110554", age=AGE, **planted), noise)
+    assert [found[claim] for claim in SIGNS] == verdicts
+
+
+def test_paired_signs_are_judged_and_a_count_is_not():
+    assert judged(cells("GSE224807", donor=[*range(10)] * 4)) == {
+        "paired_samples": "not comparable",
+        "b_paired": "agrees",
+        "cd4_paired": "agrees",
+        "cd8_paired": "agrees",
+    }
+
+
+def test_real_cells_answer_for_themselves():
+    page, study = Page("purified_cells"), cells("mine", donor=[*range(10)] * 4)
+    findings.answer(page, {"mine": study}, {}, {"mine": study.against_reference()})
+    assert page.answered == (
+        "In mine, CD8 T cells look youngest, at -8 years from whole blood, and B cells oldest, at "
+        "+8. The shift is more than chance for B, CD4 T and CD8 T cells."
+    )
+    assert not page.recalled
+
+
+def test_made_up_cells_leave_the_answer_to_the_stored_ones():
+    page = Page("purified_cells")
+    findings.answer(page, {"made up": cells("made up", simulated=True, age=AGE)}, {}, {})
+    assert page.answered == stored_text("purified_cells", "answer") and "medians" in page.recalled
+
+
+def test_cells_without_donors_are_said_to_be_unpaired():
+    page = Page("purified_cells")
+    findings.say_if_unpaired(page, {"mine": cells("mine").against_reference()}, "whole blood")
+    assert page.said == ["mine does not match every cell type to whole blood by a donor column."]
