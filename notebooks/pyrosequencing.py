@@ -13,7 +13,7 @@
 # A targeted assay such as pyrosequencing measures a chosen handful, called a *panel*, for a small part of the price.
 # Is a handful enough, and how many people does it take to train the {term}`clock`?
 # The WKDE paper {footcite}`wkde2025` used nine CpGs in 80 people, and reports a {term}`median error` of 5.33 years (it prints "weeks", which we take for a slip).
-# This chapter rebuilds its Figure S5, and then turns the method into a tool for planning an assay.
+# This chapter rebuilds its Figure S5, tries the method on a real forensic panel, and turns it into a tool for planning an assay.
 #
 # ```{glue} banner
 # ```
@@ -39,20 +39,16 @@ repeats = 3  # splits at each size
 seed = 0  # for the draws and the clock's weights
 
 # %%
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from scipy.optimize import linear_sum_assignment
 
-from compendium import WKDEClock
+from compendium import JointClock, WKDEClock
 from compendium.book.chapter import Chapter
-from compendium.errors import InputError
-from compendium.figures.accuracy import predicted_against_age
-from compendium.figures.theme import COLOURS, GREY, panels
+from compendium.cohorts.panel import panel_study
+from compendium.figures import pyrosequencing as draw
 from compendium.models.linear import MultivariableClock
-from compendium.models.wkde.maps import bandwidth
+from compendium.models.wkde import bandwidth
 from compendium.stats.accuracy import accuracy
 from compendium.stats.planning import errors_by_design, even_in_age
 
@@ -65,46 +61,22 @@ chapter = Chapter("pyrosequencing")
 # Unless you give a sheet of your own, we copy the design with **array values**: people of the same ages, at the usual array {term}`probe` for each of the paper's nine genes, as far as our data include it.
 # Pyrosequencing may read a neighbouring CpG, and has noise of its own, so a clock fitted here must not be applied to pyrosequencing results.
 
-# %% tags=["hide-input"]
-genes = {
-    "cg16867657": "ELOVL2", "cg22454769": "FHL2", "cg19283806": "CCDC102B",
-    "cg11807280": "MEIS1-AS3", "cg00329615": "IGSF11", "cg18618815": "COL1A1",
-    "cg17861230": "PDE4C", "cg02228185": "ASPA", "cg25809905": "ITGA2B",
-}  # fmt: skip
+# %%
+from_arrays = not cohort
+measured = chapter.read(cohort or arrays, samples, role="methylation")
+study = panel_study(
+    measured,
+    from_arrays=from_arrays,
+    n_people=n_people,
+    age_range=age_range,
+    seed=seed,
+)
+people = study.people
 
-if not cohort and len(age_range or []) != 2:
-    raise InputError("`age_range` takes two ages, such as [19, 73].")
-everyone = chapter.read(
-    cohort or arrays, samples, role="panel" if cohort else "array values"
-)
-everyone = everyone.subset(
-    everyone.age.notna() if cohort else everyone.age.between(*age_range)
-)
-if not cohort and not len(everyone):
-    raise InputError(
-        f"{everyone.name} has nobody aged {age_range[0]} to {age_range[1]}. Widen `age_range`."
-    )
-panel = people = everyone
-if not cohort:
-    panel = replace(
-        everyone, betas=everyone.betas.filter(list(genes)).rename(columns=genes)
-    )
-    people = panel.subset(
-        panel.age.sample(frac=1, random_state=seed).index[:n_people]
-    )
+# %% tags=["bookkeeping"]
+from compendium.book.findings import pyrosequencing as findings
 
-if panel.betas.columns.empty:
-    raise InputError(
-        f"{everyone.name} has none of the panel's probes. Give it as `cohort` to use its own sites."
-    )
-chapter.say(
-    f"This run has {len(people):,} individuals aged {people.age.min():.0f} to {people.age.max():.0f}, and "
-    + (
-        f"{people.betas.shape[1]:,} sites. {' '.join(people.notes)}"
-        if cohort
-        else f"array values for {people.betas.shape[1]} of the nine genes: {', '.join(people.betas)}."
-    )
-)
+findings.describe(chapter, people, from_arrays=from_arrays)
 
 # %% [markdown]
 # ## A split that is even in age
@@ -144,114 +116,93 @@ chosen = even_in_age(people.age, n_training, rng)
 training = people.subset(chosen)
 validation = people.subset(people.age.index.difference(chosen))
 
-clock = chapter.fit(WKDEClock(n_sites, random_state=seed), training)
-predicted = clock.predict(validation.betas)
-
 # %% tags=["hide-input"]
-scores = accuracy(validation.age, predicted)
-at_random = people.age.sample(n_training, random_state=rng).index
-
-figure, (left, middle, right) = panels(1, 3, height=2.8)
-for ids, label, colour in [
-    (at_random, "at random", GREY),
-    (chosen, "even", COLOURS[0]),
-]:
-    left.ecdf(people.age[ids], label=label, color=colour)
-left.set(title="Training ages", xlabel="Age (years)", ylabel="Share up to this age")
-left.legend(fontsize="small")
-predicted_against_age(
-    middle,
-    training.age,
-    clock.predict(training.betas),
-    f"Training, n = {len(training)}",
-)
-predicted_against_age(
-    right, validation.age, predicted, f"Validation, n = {len(validation)}"
-)
 chapter.figure(
-    figure,
-    f"A clock of {len(clock.sites_)} sites, from {'a targeted panel' if cohort else 'array values'}. Left: the ages of the even training set, beside those of a random one. In the other panels, a perfect prediction lies on the line. Compare Fig. S5.",
-    alt="The cumulative ages of two training sets, and predicted against real age for training and validation.",
-    store="clock",
-)
-guess = accuracy(validation.age, np.full(len(validation), training.age.median()))
-chapter.say(
-    f"The median error in validation is {scores['median_error']:.1f} years. "
-    f"A blind guess, the median training age for everyone, would give {guess['median_error']:.1f} years. "
-    f"Ages have a standard deviation of {training.age.std():.1f} years in training and {validation.age.std():.1f} in validation."
+    draw.training_ages(training.age, people.age),
+    "The ages of the training set, beside those of the whole study. Perfectly even ages would make a straight line.",
+    alt="Two rising step curves of the share of people up to each age.",
+    data=people,
 )
 
 # %% [markdown]
-# In the first panel, perfectly even ages would make a straight line.
-# Evenness has a price: the training set takes the rare ages, and leaves the validation set the common ones.
-# Such a validation says little about the ends of the range.
-# Its narrower spread also lowers {term}`R²` whatever the clock does, which is why we set the error beside that of a blind guess.
+# Where some ages are rare, evenness has a price: the training set takes those, and leaves the validation set the common ones.
+# Such a validation says little about the ends of the range, and its narrower spread lowers {term}`R²` whatever the clock does.
+
+# %% tags=["bookkeeping"]
+findings.compare_spreads(chapter, training, validation)
+
+# %% [markdown]
+# ## Three clocks and a blind guess
 #
+# Beside WKDE we fit two rivals to the same people: the {term}`joint clock` of [a later chapter](joint_clock.ipynb), and the primer's linear regression (*least squares*).
+# An error means little until we know how hard the task was, so we also score a blind guess, which gives everyone the median training age.
+
+# %%
+clocks = {
+    "WKDE": chapter.fit(WKDEClock(n_sites, random_state=seed), training),
+    "joint clock": chapter.fit(JointClock(n_sites), training),
+    "least squares": chapter.fit(MultivariableClock(n_sites), training),
+}
+predicted = pd.DataFrame(index=validation.age.index)
+for method, clock in clocks.items():
+    predicted[method] = clock.predict(validation.betas)
+predicted["blind guess"] = training.age.median()
+scores = predicted.apply(lambda ages: accuracy(validation.age, ages))
+
+# %% tags=["hide-input"]
+chapter.figure(
+    draw.predictions(validation.age, predicted[["WKDE", "joint clock"]]),
+    f"Predicted against real age in {len(validation):,} people, by two clocks trained on {len(training):,} others. A perfect prediction lies on the line.",
+    alt="Two scatter plots of predicted against real age, around a diagonal line.",
+    data=people,
+    store="clock",
+)
+chapter.table(
+    draw.scores_table(scores),
+    "The accuracy of each method in the validation set. Errors are in years.",
+    store="scores",
+)
+
+# %% tags=["bookkeeping"]
+findings.intervals(chapter, clocks["joint clock"], validation)
+
+# %% [markdown]
 # ## More people, or more CpGs?
 #
 # One split of a small cohort is one throw of the dice.
 # To plan an assay we need to know how the error changes with its size, and how much it varies from split to split.
-# So we go back to everyone in the data, and set aside a random quarter (500 at most) for testing.
-# From the rest we draw training sets that are even in age, and we repeat the whole experiment a few times.
+# So `errors_by_design` goes back to everyone in the data, and sets aside a random quarter (500 at most) for testing.
+# From the rest it draws training sets that are even in age, and it repeats the whole experiment a few times.
 #
-# First we vary the number of people, and keep the panel.
-# Then we vary the number of sites, taking those most correlated with age in the training people, from all that the data hold.
-# For comparison, we fit the primer's linear regression (*least squares*) to the same people and sites.
+# A *design* is a number of people and a number of sites.
+# First we vary the people, and keep the panel.
+# Then we vary the sites, which each clock chooses for itself from all that the data hold.
 
-# %% tags=["hide-input"]
-size = min(n_training, len(everyone) * 2 // 3)
-designs = {
-    "people": (panel, [(n, len(clock.sites_)) for n in people_to_try or []]),
-    "sites": (everyone, [(size, n) for n in sites_to_try or []]),
+# %%
+panel_size = len(clocks["WKDE"].sites_)
+study_size = min(n_training, len(study.more_sites) * 2 // 3)
+experiments = {
+    "people": (study.more_people, [(n, panel_size) for n in people_to_try or []]),
+    "sites": (study.more_sites, [(study_size, n) for n in sites_to_try or []]),
 }
 errors = {
     varied: chapter.cached(
-        errors_by_design, source.betas, source.age, tried, repeats, seed
+        errors_by_design, data.betas, data.age, designs, repeats, seed
     )
-    for varied, (source, tried) in designs.items()
+    for varied, (data, designs) in experiments.items()
 }
 
-figure, axes = panels(1, 2, sharey=True)
-titles = {
-    "people": f"With {len(clock.sites_)} sites",
-    "sites": f"With {size} individuals in training",
-}
-labels = {"people": "Individuals in training", "sites": "Sites"}
-for ax, (varied, table) in zip(axes, errors.items(), strict=True):
-    ax.set(
-        title=titles[varied], xlabel=labels[varied], ylabel="Median error (years)"
-    )
-    if len(table):
-        sns.lineplot(
-            table,
-            x=varied,
-            y="median_error",
-            hue="method",
-            marker="o",
-            errorbar=("pi", 100),
-            ax=ax,
-        )
-        ax.set_xscale("log")
-        ax.set_xticks(table[varied].unique(), table[varied].unique())
-        ax.minorticks_off()
-        ax.legend(title="")
-axes[0].set_ylim(0, min(axes[0].get_ylim()[1], 1.5 * guess["median_error"] + 1))
+# %% tags=["hide-input"]
 chapter.figure(
-    figure,
-    f"Error on individuals set aside. Lines are means over the repeats ({repeats}), and bands run from the best to the worst. Sizes beyond the cohort's are left out, and very large errors run off the top.",
-    alt="Two panels of median error, against the number of training individuals and against the number of sites, for WKDE and least squares.",
+    draw.planning(errors),
+    f"How the error on people set aside changes with the size of a study. Lines are means over the repeats ({repeats}), and bands run from the best repeat to the worst. Sizes beyond the cohort's are left out, and very large errors run off the top.",
+    alt="Two panels of median error, against the number of people in training and against the number of sites, with a line for each of three methods.",
+    data=people,
     store="planning",
 )
-means = (
-    pd.concat(errors.values())
-    .astype({"median_error": float})
-    .pivot_table("median_error", ["people", "sites"], "method")
-)
-if len(means):
-    ahead = (means["WKDE"] < means["least squares"]).sum()
-    chapter.say(
-        f"WKDE has the smaller error in {ahead} of these {len(means)} combinations of people and sites."
-    )
+
+# %% tags=["bookkeeping"]
+findings.winners(chapter, errors)
 
 # %% [markdown]
 # Where a curve has gone flat, more of the same will not help.
@@ -259,28 +210,14 @@ if len(means):
 # WKDE builds each site's map on its own and only weights the maps afterwards, which protects it from that.
 # But its maps are blurred, and more people sharpen them very slowly, as the second exercise shows.
 
-# %% tags=["hide-input"]
-if not cohort:
-    chapter.say(
-        "Nothing above was measured by a targeted assay. Here is the same analysis of one that was: "
-        "a panel measured in false killer whales, whose ages are themselves estimates. It comes from the repository kmartien/FKW_epigenetic_age."
-    )
-    chapter.stored("clock")
-    chapter.stored("planning")
+# %% tags=["bookkeeping"]
+findings.answer(chapter, training, panel_size, scores, from_arrays=from_arrays)
 
 # %% [markdown]
 # ## The paper's numbers and ours
 
-# %% tags=["hide-input"]
-judging = {
-    "comparable": bool(cohort) and people.betas.shape[1] == 9 and len(people) == 80
-}
-if not judging["comparable"]:
-    judging["note"] = (
-        "The paper measured nine sites in 80 people by pyrosequencing; this run has other measurements."
-    )
-chapter.claim("validation_r2", scores["r2"], people, **judging)
-chapter.claim("validation_error", scores["median_error"], people, **judging)
+# %% tags=["bookkeeping"]
+findings.claims(chapter, people, scores, from_arrays=from_arrays)
 chapter.finish()
 
 # %% [markdown]
@@ -294,12 +231,12 @@ chapter.finish()
 # ## Exercises
 #
 # **1. How sure is that error?**
-# Draw a new validation set from the old one, of the same size and with replacement, and find its median error.
+# Draw a new validation set from the old one, of the same size and with replacement, and find WKDE's median error in it.
 # Do so 2,000 times (this is the *bootstrap*), and give the range that holds the middle 95 % of the answers.
 
 # %% tags=["solution"]
 # This holds the clock fixed. Another training set would add scatter of its own.
-misses = (predicted - validation.age).abs().dropna().to_numpy()
+misses = (predicted["WKDE"] - validation.age).abs().dropna().to_numpy()
 draws = np.random.default_rng(seed).choice(misses, (2000, len(misses)))
 low, high = np.percentile(np.median(draws, axis=1), [2.5, 97.5])
 print(f"{low:.1f} to {high:.1f} years")
@@ -318,19 +255,18 @@ for copies in [1, 10]:
 # %% [markdown]
 # **3. A miscalibrated assay.**
 # Suppose that next year's kit reads every site 3 percentage points too high.
-# How far does the median prediction move, for WKDE and for least squares?
+# How far does the median prediction of each of the `clocks` move?
 
 # %% tags=["solution"]
 # Sites that gain methylation with age push one way and those that lose it the other.
-linear = MultivariableClock(n_sites).fit(training.betas, training.age)
-for name, fitted in {"WKDE": clock, "least squares": linear}.items():
-    moved = fitted.predict(validation.betas + 0.03) - fitted.predict(
-        validation.betas
-    )
-    print(f"{name}: {np.nanmedian(moved):+.1f} years")
+for method, clock in clocks.items():
+    moved = clock.predict(validation.betas + 0.03) - predicted[method]
+    print(f"{method}: {moved.median():+.1f} years")
 
 # %% [markdown]
 # ## References
+#
+# The forensic panel is that of Naue and colleagues {footcite}`naue2017`.
 #
 # ```{footbibliography}
 # ```

@@ -25,7 +25,8 @@ def test_a_split_that_leaves_too_few_is_refused(n):
 
 def test_error_falls_with_people_and_with_sites(planted):
     errors = errors_by_design(*planted, [(13, 12), (100, 12), (100, 1), (300, 1), (100, 41)], 2)
-    assert len(errors) == 3 * 2 * 2
+    assert len(errors) == 3 * 2 * 3
+    assert set(errors["method"]) == {"WKDE", "joint clock", "least squares"}
     means = errors.pivot_table("median_error", ["people", "sites"], "method")
     assert (means.loc[100, 12] < means.loc[13, 12]).all()
     assert (means.loc[100, 12] < means.loc[100, 1]).all()

@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from compendium.errors import InputError
+from compendium.models.base import Clock
+from compendium.models.joint.clock import JointClock
 from compendium.models.linear import MultivariableClock
 from compendium.models.wkde.clock import WKDEClock
 from compendium.stats.accuracy import accuracy
@@ -38,7 +40,7 @@ def errors_by_design(
     repeats: int = 3,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Return the median error of WKDE and of least squares for each design (people, CpGs).
+    """Return the median error of WKDE, the joint clock and least squares for each (people, CpGs).
 
     Each repeat sets aside a random quarter, 500 at most, to test every design. The CpGs are chosen
     on the training people alone. Designs that the cohort is too small for are left out.
@@ -51,13 +53,16 @@ def errors_by_design(
             if people >= len(rest) or sites > betas.shape[1]:
                 continue
             chosen = even_in_age(rest, people, np.random.default_rng([seed, repeat]))
-            clocks = {
-                "WKDE": WKDEClock(sites, random_state=seed),
-                "least squares": MultivariableClock(sites),
-            }
-            for method, clock in clocks.items():
-                predicted = clock.fit(betas.loc[chosen], age[chosen]).predict(
-                    betas.loc[tested.index]
-                )
-                rows.append((people, sites, method, accuracy(tested, predicted)["median_error"]))
+            for method, clock in _rival_clocks(sites, seed).items():
+                clock.fit(betas.loc[chosen], age[chosen])
+                scores = accuracy(tested, clock.predict(betas.loc[tested.index]))
+                rows.append((people, sites, method, scores["median_error"]))
     return pd.DataFrame(rows, columns=["people", "sites", "method", "median_error"])
+
+
+def _rival_clocks(n_sites: int, seed: int = 0) -> dict[str, Clock]:
+    return {
+        "WKDE": WKDEClock(n_sites, random_state=seed),
+        "joint clock": JointClock(n_sites),
+        "least squares": MultivariableClock(n_sites),
+    }
