@@ -7,6 +7,7 @@ import pandas as pd
 
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.embedded import read_embedded
+from compendium.reading.notes import Kind, Note
 
 
 @cache
@@ -38,7 +39,8 @@ def stand_in(name: str, values: np.ndarray, sheet: pd.DataFrame, planted: str) -
     ids = pd.Index([f"simulated{row + 1:04}" for row in range(len(sheet))], name="sample")
     betas = pd.DataFrame(values.clip(0, 1), ids, blood().betas.columns)
     sheet = sheet.set_axis(ids).assign(study=name)
-    return Cohort(betas, sheet, name, simulated=True, notes=(f"Planted: {planted}.",))
+    note = Note(Kind.PLANTED, f"Planted: {planted}.")
+    return Cohort(betas, sheet, name, simulated=True, notes=(note,))
 
 
 def _basis(age: np.ndarray) -> np.ndarray:
