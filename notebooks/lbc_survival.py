@@ -13,7 +13,7 @@
 # The WKDE paper {footcite}`wkde2025` asked this of the Lothian Birth Cohorts {footcite}`taylor2018`, Scots born in 1921 and 1936 and followed for many years.
 # It found no link with {term}`delta age`.
 # A higher {term}`variation score` went with *longer* life in the older cohort but not in the younger, and a few single {term}`CpGs <CpG>` predicted death in both.
-# This chapter rebuilds the analysis of its Figures 5 and S6.
+# This chapter rebuilds the analysis of its Figures 5 and S6, and then asks the same question of other clocks in a large American survey.
 #
 # The Lothian data are given out only on application.
 # Without them the chapter runs on {term}`stand-ins <stand-in>`, which share the cohorts' sizes, ages and numbers of deaths, and nothing else.
@@ -27,6 +27,7 @@
 # - Why the people who have not died yet must stay in the analysis.
 # - What a Cox model computes, and how to check its one big assumption.
 # - How to scan many CpGs, and how much overlap between two cohorts chance would give.
+# - Why clocks trained on health foresee death better than clocks trained on age.
 # ```
 
 # %% tags=["parameters", "hide-input"]
@@ -50,143 +51,71 @@ site = ""  # the CpG to draw; by default the paper's, or else the best of the sc
 training = "embedded:blood"  # a mapping may add samples and where
 n_training = 1029  # the most samples to train on
 n_sites = 27  # CpGs in the clock
+nhanes = ""  # the NHANES table of the studies folder; without it, stored results are shown
 seed = 0  # for the training draw and the clock's weights
 
 # %%
 import numpy as np
-import pandas as pd
 from scipy import optimize, stats
 
 from compendium import WKDEClock
 from compendium.book.chapter import Chapter
-from compendium.book.entries import read_entries
-from compendium.book.ledger import claims_of
-from compendium.cohorts.training import drop_incomplete, measured_in, unrelated
-from compendium.errors import InputError, check_choice
-from compendium.figures.survival import kaplan_meier
-from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.models.sites import age_correlations, choose_sites
-from compendium.stats.follow_up import follow_up
-from compendium.stats.survival import cox_model, cox_scan, extremes
+from compendium.book.entries import read_entries, training_sets
+from compendium.figures import lbc_survival as draw
+from compendium.stats.mortality import SurvivalStudy
+from compendium.stats.survival import cox_model, cox_scan
 
 chapter = Chapter("lbc_survival")
 
 # %% [markdown]
 # ## Who is analysed
 #
-# The paper applies two filters.
-# It drops the CpGs, and then the samples, that lack more than a tenth of their values.
-# It also drops the people who died within two years, since their blood may show their last illness and not their ageing.
-# Those are our defaults too.
-#
-# Each cohort then gets a {term}`clock` trained on other people, at the CpGs that the cohort measured.
-# The result is one sheet per cohort, with a row for each person.
-# Beside `delta_age` and `variation_score` it has `years`, the time for which the person was followed, and `died`, which is 1 if that time ended in death.
+# We read the cohorts into a dictionary, and into `settings` what the columns of each one's sheet mean.
 
-# %% tags=["hide-input"]
-settings = {
+# %%
+usual = {
     "time_column": time_column,
     "event_column": event_column,
     "time_unit": time_unit,
-    "skip_years": skip_years or 0,
+    "skip_years": skip_years,
     "further": further,
     "categorical": categorical,
 }
-entries = read_entries(chapter, cohort, settings, samples=samples)
-if len(entries) > 2:
-    raise InputError(
-        f"This chapter compares one or two cohorts, not {len(entries)}."
-    )
+given, settings = read_entries(chapter, cohort, usual, most=2, samples=samples)
+
+# %% [markdown]
+# The paper applies two filters, which are our defaults too.
+# It drops the CpGs, and then the samples, that lack more than a tenth of their values.
+# It also drops the people who died within two years, since their blood may show their last illness and not their ageing.
+#
+# A `SurvivalStudy` applies them, and holds the `cohort` that is left and a `sheet` with a row for each person.
+# There `years` is the time for which the person was followed, and `died` is 1 if that time ended in death.
+
+# %%
+studies = {
+    name: SurvivalStudy(people, covariates, max_missing, **settings[name])
+    for name, people in given.items()
+}
+cohorts = {name: study.cohort for name, study in studies.items()}
+
+# %% [markdown]
+# Each cohort then gets a {term}`clock` trained on other people, at the CpGs that the cohort measured.
+# The clock adds our two *measures* to the sheet, `delta_age` and `variation_score`.
+
+# %%
 pool = chapter.read(training, role="training")
-strangers = unrelated(
-    pool, [entry.cohort for entry in entries.values()], n_training, seed
-)
+trainers = training_sets(pool, cohorts, n_training, seed, required=False)
 
-cleaned = {
-    name: drop_incomplete(entry.cohort, max_missing)
-    for name, entry in entries.items()
-}
-trainers = {
-    name: measured_in(people, strangers, required=False)
-    for name, people in cleaned.items()
-}
-lacking = [name for name, known in trainers.items() if known.betas.empty]
-has_clock = not lacking
-if lacking:
-    chapter.say(
-        f"{lacking[0]} measures none of the CpGs of {pool.name}, so this run has no clock: "
-        "it skips delta age and the variation score, and scans every CpG. "
-        "For a clock, set `training` to another cohort from the same assay."
-    )
+for name, known in trainers.items():
+    clock = chapter.fit(WKDEClock(n_sites, random_state=seed), known)
+    studies[name].add_clock(clock, known)
 
-clock_sites, sheets = {}, {}
-for name, (_, own) in entries.items():
-    people = cleaned[name]
-    sheet, clock_sites[name] = people.samples.copy(), []
-    if has_clock:
-        clock = chapter.fit(WKDEClock(n_sites, random_state=seed), trainers[name])
-        scores, clock_sites[name] = clock.predict_table(people.betas), clock.sites_
-        sheet["delta_age"] = scores["predicted_age"] - people.age
-        sheet["variation_score"] = scores["variation_score"]
-    for column in own["categorical"] or []:
-        check_choice("sheet column", column, sheet.columns)
-        sheet[column] = sheet[column].astype("category")
-    sheets[name] = follow_up(
-        sheet,
-        own["time_column"],
-        own["event_column"],
-        own["time_unit"],
-        own["skip_years"],
-    )
+first = next(iter(studies.values()))  # our example below
 
-counts, basic = {}, {}
-for name, (raw, _) in entries.items():
-    sheet = sheets[name]
-    if not sheet["age"].count():
-        raise InputError(f"{name} has nobody with both an age and a follow-up.")
-    counts[name] = {
-        "samples read": len(raw),
-        "samples dropped for gaps": len(raw) - len(cleaned[name]),
-        "died early, or outcome unknown": len(cleaned[name]) - len(sheet),
-        "people analysed": len(sheet),
-        "deaths among them": sheet["died"].sum(),
-        "mean age": sheet["age"].mean(),
-        "CpGs dropped for gaps": raw.betas.shape[1] - cleaned[name].betas.shape[1],
-        "CpGs in the clock": len(clock_sites[name]),
-    }
-    basic[name] = [
-        column
-        for column in covariates or []
-        if column != "sex" or sheet["sex"].nunique() > 1
-    ]
-    if basic[name] != (covariates or []):
-        chapter.say(
-            f"{name} does not have two sexes on record, so its models leave sex out."
-        )
-chapter.table(pd.DataFrame(counts), "From the files to the analysis.")
+# %% tags=["bookkeeping"]
+from compendium.book.findings import lbc_survival as findings
 
-made_up = {name: people for name, people in cleaned.items() if people.simulated}
-for name, people in made_up.items():
-    chapter.say(f"{name}. {' '.join(people.notes)}")
-planted = any(
-    "hazard ratio" in " ".join(people.notes) for people in made_up.values()
-)
-if planted:
-    chapter.say(
-        "A hazard ratio multiplies the rate of death, so here methylation at that CpG protects, and scatter harms. "
-        "Scatter raises the variation score, though by much less than a year per year. A high score should thus mean earlier death, the opposite of the paper's finding. "
-        "We enlarged the planted effect so that cohorts of this size could detect it. "
-        "The small p-values below are therefore by design, and do not show that a realistic effect would be found."
-    )
-
-
-def curves(values, caption, store=""):
-    figure, axes = panels(1, len(sheets), height=3.4, squeeze=False)
-    for ax, (name, sheet) in zip(axes.flat, sheets.items(), strict=True):
-        kaplan_meier(ax, sheet, extremes(values(name), extreme_share), name)
-    alt = "Survival curves of the people with the highest and the lowest values, with the numbers at risk under the axis."
-    chapter.figure(figure, caption, alt=alt, store=store)
-
+findings.describe(chapter, studies, n_sites)
 
 # %% [markdown]
 # ## The living count too
@@ -211,18 +140,10 @@ def share_alive(sheet):
     return (1 - deaths / at_risk).cumprod()
 
 
-# %% tags=["hide-input"]
-for name, sheet in sheets.items():
-    deaths = sheet.loc[sheet["died"] == 1, "years"]
-    if deaths.empty:
-        raise InputError(
-            f"{name} has no deaths among its {len(sheet)} people. Check `event_column`, `time_unit` and `skip_years`."
-        )
-    alive = share_alive(sheet)
-    chapter.say(
-        f"{name}: half of the recorded deaths had happened by {deaths.median():.1f} years, "
-        f"when {alive[alive.index <= deaths.median()].min():.0%} of the cohort were still alive."
-    )
+alive = {name: share_alive(study.sheet) for name, study in studies.items()}
+
+# %% tags=["bookkeeping"]
+findings.censoring(chapter, studies, alive)
 
 # %% [markdown]
 # Judging by the dead alone, only half should be alive by then.
@@ -233,19 +154,12 @@ for name, sheet in sheets.items():
 # Keep an eye on them, because the right end of a curve may rest on a handful of people.
 
 # %% tags=["hide-input"]
-if has_clock:
-    curves(
-        lambda name: sheets[name]["delta_age"],
-        "Survival by delta age, with 95 % confidence bands. Compare Figs. 5A and S6A.",
-    )
-    curves(
-        lambda name: sheets[name]["variation_score"],
-        "Survival by variation score. Compare Figs. 5D and S6D.",
-    )
-else:
-    curves(
-        lambda name: sheets[name]["age"],
-        "This run has no clock, so here is survival by age itself.",
+for measure in first.measures:
+    chapter.figure(
+        draw.survival(studies, measure, extreme_share),
+        f"The survival of the people with the highest and the lowest {measure.replace('_', ' ')}, with 95 % confidence bands.",
+        alt="Two falling step curves for each cohort, with the numbers at risk under the axis.",
+        data=list(cohorts.values()),
     )
 
 # %% [markdown]
@@ -270,10 +184,8 @@ else:
 # Here is the whole method, for one measure in the first cohort.
 
 # %%
-first = next(iter(sheets))
-example = "variation_score" if has_clock else "age"
-ordered = sheets[first].dropna(subset=example)
-ordered = ordered.sort_values("years", ascending=False)
+example = first.measures[-1]
+ordered = first.sheet.dropna(subset=example).sort_values("years", ascending=False)
 x = ordered[example].to_numpy(float)
 died = ordered["died"].to_numpy(bool)
 
@@ -284,11 +196,16 @@ def minus_log_likelihood(b):
 
 
 b = optimize.minimize_scalar(minus_log_likelihood, bounds=(-5, 5)).x
+print(f"By hand, the hazard ratio is {np.exp(b):.3f}.")
 
-# %% tags=["hide-input"]
-alone = cox_model(ordered, [example]).table["hazard_ratio"].iloc[0]
-chapter.say(
-    f"These lines give a hazard ratio of {np.exp(b):.3f}, and the package's cox_model gives {alone:.3f}."
+# %% [markdown]
+# The package's `cox_model` does the same, and adds limits and a p-value.
+
+# %%
+fit = cox_model(ordered, [example], method="paper")
+chapter.table(
+    fit.table[["hazard_ratio", "low", "high", "p"]],
+    "The same model, fitted by the package.",
 )
 
 # %% [markdown]
@@ -302,49 +219,25 @@ chapter.say(
 # - **full:** both measures, and whatever else is known, such as smoking.
 #
 # A person who lacks any covariate drops out of that model, so we count the people lost.
+#
+# The paper enters age as a straight line, which is safe in cohorts born within one year.
+# Where ages range widely, whatever the line misses is credited to the measure, as [the chapter on disease](disease_variation.ipynb) showed.
+# So by default `cox_model` lets age follow a smooth curve if the deaths call for one, and allows for people who were measured twice.
+# Rest your conclusion on that model; we fit the paper's beside it.
 
 # %%
-fits = {}
-for name, sheet in sheets.items() if has_clock else []:
-    models = {
-        "delta": ["delta_age"],
-        "score": ["variation_score"],
-        "both": ["variation_score", "delta_age"],
-    }
-    if more := entries[name].settings["further"]:
-        models["full"] = models["both"] + more
-    fits[name] = {}
-    for model, terms in models.items():
-        fits[name][model] = cox_model(sheet, terms + basic[name])
+fits = {name: studies[name].models() for name in trainers}
+papers = {name: studies[name].models(method="paper") for name in trainers}
 
 # %% tags=["hide-input"]
-RATIO = "hazard ratio (95 % limits)"
-adjustments = {"delta": "basic", "score": "basic", "both": "mutual", "full": "full"}
-
-
-def limits(row):
-    return "{hazard_ratio:.3f} ({low:.3f} to {high:.3f})".format(**row)
-
-
-for name, fitted in fits.items():
-    rows = [
-        {
-            "measure": measure.replace("_", " "),
-            "model": adjustments[model],
-            RATIO: limits(fit.table.loc[measure]),
-            "p": fit.table.loc[measure, "p"],
-            "people lost": fit.lost,
-            "p, drift": fit.proportionality.loc[measure, "p"],
-            "p, any drift": fit.proportionality.loc["GLOBAL", "p"],
-        }
-        for measure in ["delta_age", "variation_score"]
-        for model, fit in fitted.items()
-        if measure in fit.table.index
-    ]
+for name in fits:
     chapter.table(
-        pd.DataFrame(rows),
-        f"{name}: hazard ratios per year of each measure. The basic covariates are: {', '.join(basic[name]) or 'none'}.",
+        draw.models_table(fits[name], papers[name]),
+        f"Hazard ratios per year of each measure in {name}. Every model allows for: {', '.join(studies[name].basic) or 'nothing else'}.",
     )
+
+# %% tags=["bookkeeping"]
+findings.model_notes(chapter, fits)
 
 # %% [markdown]
 # If the 95 % limits include one, the data are compatible with no effect at all.
@@ -358,76 +251,34 @@ for name, fitted in fits.items():
 #
 # A clock may average away what single CpGs know about death.
 # So the paper fits one basic model for each of its age-related CpGs, with the hazard ratio per percentage point of methylation.
-# `cox_scan` does the same, keeping the running totals for many CpGs at once.
+# A study's `scan` does the same through `cox_scan`, which keeps the running totals for many CpGs at once.
 #
 # The paper's main text names no threshold, so we call p < 0.05 a *hit*.
 # One useless CpG in twenty will pass that, so we also give $q$, the *false discovery rate*.
 # Of the CpGs with $q$ below 0.05, no more than about one in twenty should be there by chance.
 
-# %% tags=["hide-input"]
-scans = {}
-for name, people in cleaned.items():
-    known = trainers[name]
-    betas = people.betas
-    if has_clock and scan_sites is not None:
-        betas = betas[
-            choose_sites(known.betas, known.age, scan_sites).index.union(
-                clock_sites[name]
-            )
-        ]
-    scan = cox_scan(betas, sheets[name], basic[name]).dropna(subset="p")
-    scans[name] = scan.assign(
-        q=stats.false_discovery_control(scan["p"]),
-        r_with_age=age_correlations(known.betas, known.age),
-        in_clock=scan.index.isin(clock_sites[name]),
-    ).sort_values("p", kind="stable")
-hits = {name: scan.index[scan["p"] < 0.05] for name, scan in scans.items()}
+# %%
+scans = {name: study.scan(scan_sites) for name, study in studies.items()}
 
-figure, axes = panels(1, len(scans), height=3, squeeze=False, sharey=True)
-for ax, (name, scan) in zip(axes.flat, scans.items(), strict=True):
-    kinds = {
-        "link with age unknown": (scan["r_with_age"].isna(), GREY),
-        "gains with age": (scan["r_with_age"] >= 0, COLOURS[1]),
-        "loses with age": (scan["r_with_age"] < 0, COLOURS[0]),
-    }
-    for label, (marked, colour) in kinds.items():
-        if marked.any():
-            ax.scatter(
-                scan["hazard_ratio"][marked],
-                -np.log10(scan["p"][marked]),
-                12,
-                colour,
-                alpha=0.7,
-                linewidths=0,
-                label=label,
-            )
-    ax.axhline(-np.log10(0.05), color=GREY, linewidth=1, zorder=0)
-    ax.set(title=name, xlabel="Hazard ratio per 1 % methylation", ylabel="−log₁₀ p")
-    ax.legend(fontsize="small")
+# %% tags=["hide-input"]
 chapter.figure(
-    figure,
-    "One point for each CpG, coloured by whether it gains or loses methylation with age. The higher a point, the smaller its p-value, and those above the line are hits.",
+    draw.volcano(scans),
+    "The link between each CpG and death. A CpG left of one goes with longer life, and one to the right with shorter. The higher a point, the smaller its p-value, and those above the line are hits.",
     alt="Volcano plots of significance against hazard ratio.",
+    data=list(cohorts.values()),
 )
-for number, (name, scan) in enumerate(scans.items(), 1):
-    chapter.say(
-        f"{name}: {len(hits[name]):,} of {len(scan):,} CpGs are hits, where chance would give about {0.05 * len(scan):,.0f}. "
-        f"The clock uses {scan.loc[hits[name], 'in_clock'].sum()} of the hits. Asking for q < 0.05 leaves {(scan['q'] < 0.05).sum():,}."
-    )
-    top = scan.head(5)
-    top = top[["p", "q"]].assign(
-        **{RATIO: [limits(row) for _, row in top.iterrows()]}
-    )
+for name, scan in scans.items():
     chapter.table(
-        top.rename_axis("CpG"),
-        f"{name}: the smallest p-values among {len(scan):,} CpGs.",
+        draw.hits_table(scan.head(5)),
+        f"The smallest p-values among {len(scan):,} CpGs in {name}, with hazard ratios per 1 % methylation.",
+        data=cohorts[name],
         store="scan",
     )
-    chapter.download(scan.head(5000).rename_axis("site"), f"cox_scan_{number}.csv")
+
+# %% tags=["bookkeeping"]
+findings.count_hits(chapter, scans)
 
 # %% [markdown]
-# Each download holds up to 5,000 CpGs, smallest p-value first.
-#
 # ## Do the hits replicate?
 #
 # Chance seldom picks the same CpG twice, so the paper keeps those that are hits in both cohorts.
@@ -435,30 +286,8 @@ for number, (name, scan) in enumerate(scans.items(), 1):
 # The paper also notes that nearly all of its shared hits lose methylation with age.
 # That is remarkable only if many of the scanned CpGs do not, so we count both.
 
-# %% tags=["hide-input"]
-common = pd.concat(
-    {name: scan["coef"] for name, scan in scans.items()}, axis=1, join="inner"
-)
-lists = [found.intersection(common.index) for found in hits.values()]
-shared = lists[0].intersection(lists[-1])
-if len(scans) == 2 and len(common):
-    agreeing = (common.loc[shared].prod(axis=1) > 0).sum()
-    chapter.say(
-        f"Hits in both cohorts: {len(shared)}, where unrelated lists would share {len(lists[0]) * len(lists[1]) / len(common):.1f}. "
-        f"With the same direction in both: {agreeing}."
-    )
-else:
-    chapter.say(
-        "There is no second cohort with the same CpGs, so nothing is replicated."
-    )
-
-falls = scans[first]["r_with_age"].dropna() < 0
-among_hits = falls[falls.index.isin(shared)]
-if len(falls):
-    chapter.say(
-        f"The training set measured {len(falls):,} of the scanned CpGs, and methylation falls with age at {falls.sum():,} of those. "
-        f"Of the {'shared hits' if len(scans) == 2 else 'hits'} it measured {len(among_hits):,}, and methylation falls at {among_hits.sum():,}."
-    )
+# %% tags=["bookkeeping"]
+findings.replication(chapter, scans)
 
 # %% [markdown]
 # The paper singles out cg11436113, which is also known to respond to smoking.
@@ -466,81 +295,53 @@ if len(falls):
 # A CpG picked for its p-value looks better than it is in the cohort that picked it, so a second cohort is the fairer test.
 
 # %% tags=["hide-input"]
-everywhere = cleaned[first].betas.columns.intersection(
-    cleaned[list(cleaned)[-1]].betas.columns
-)
-drawn = site or (
-    "cg11436113" if "cg11436113" in everywhere else next(iter(common.index), "")
-)
-check_choice("CpG", drawn, everywhere)
-single = {
-    name: cox_scan(people.betas[[drawn]], sheets[name], basic[name]).iloc[0]
-    for name, people in cleaned.items()
-}
-ratios = "; ".join(
-    f"{row['hazard_ratio']:.3f} (p = {row['p']:.2g})" for row in single.values()
-)
-curves(
-    lambda name: cleaned[name].betas.loc[sheets[name].index, drawn],
-    f"Survival by methylation at {drawn}. Hazard ratio per 1 %: {ratios}. Compare Figs. 5C and S6C.",
+drawn = draw.chosen_site(studies, scans[first.cohort.name], site)
+chapter.figure(
+    draw.survival(studies, drawn, extreme_share),
+    f"The survival of the people with the most and the least methylation at {drawn}, with 95 % confidence bands.",
+    alt="Two falling step curves for each cohort, with the numbers at risk under the axis.",
+    data=list(cohorts.values()),
     store="site",
 )
-if all(people.simulated for people in cleaned.values()):
-    chapter.say(
-        "All deaths above are made up. Here is the same scan on real ones: patients with acute myeloid leukaemia, "
-        "at CpGs not chosen for age, with early deaths kept. The curves are those of the best hit, so they overstate its effect. This checks the method, and says nothing of the Lothian cohorts."
-    )
-    chapter.stored("scan")
-    chapter.stored("site")
+
+# %% tags=["bookkeeping"]
+findings.site_ratios(chapter, studies, drawn)
+findings.real_scan(chapter, studies)
+
+# %% [markdown]
+# ## Real deaths, and other clocks
+#
+# One large cohort with deaths is open to everyone.
+# The American health survey NHANES {footcite}`nhanes2024` measured methylation in people aged 50 and over who were examined from 1999 to 2002, and their deaths are on record to the end of 2019.
+# Its public file holds the answers of published clocks, but no CpGs.
+# So it can tell us whether *their* delta age foresees death, but **it cannot test WKDE or the variation score**.
+#
+# The clocks have different scales, so we give each hazard ratio per standard deviation among people of the same age.
+# We ignore the survey's sampling weights, so the ratios describe these people and not the United States.
+#
+# The clocks also differ in what they were taught.
+# One *trained on age* is rewarded for giving two people of seventy the same answer, however their health differs.
+# Its delta age is its error, and a perfect clock would have none left to foresee anything with.
+# One *trained on health* is rewarded for telling those two apart.
+# PhenoAge {footcite}`levine2018` learnt a score made of blood tests that predict death, DunedinPoAm {footcite}`belsky2020` how fast such tests worsen over the years, and GrimAge2 {footcite}`lu2022` the time to death itself.
+#
+# Part of what such a clock learns is smoking, which leaves a strong mark on methylation.
+# To see how large a part, we add a score that estimates from methylation how much a person has smoked, and then allow for it.
+# That score is one of GrimAge2's own ingredients, so there the test asks what the other ingredients are worth.
+
+# %% tags=["bookkeeping"]
+in_nhanes = findings.show_nhanes(chapter, nhanes)
+findings.answer(chapter, studies, n_sites, fits, in_nhanes)
 
 # %% [markdown]
 # ## The paper's numbers and ours
 #
-# These claims are checked only on cohorts whose `study` is `LBC1921` or `LBC1936`.
+# These claims are checked only on cohorts whose `study` is `LBC1921` or `LBC1936`, and by the paper's own model.
 # A stand-in's values are listed only to show that each can be computed, and say nothing for or against the paper.
-# Its sizes, ages and deaths match because we copied them, and its planted effect was enlarged to be detectable.
+# Its sizes, ages and deaths match because we copied them.
 
-# %% tags=["hide-input"]
-stated = claims_of("lbc_survival")
-played = {"Made-up cohort aged 79": "LBC1921", "Made-up cohort aged 70": "LBC1936"}
-roles = {
-    name: played.get(study := "_".join(people.studies), study)
-    for name, people in cleaned.items()
-}
-for name, people in cleaned.items():
-    sheet = sheets[name]
-    values = {
-        "people": len(sheet),
-        "deaths": sheet["died"].sum(),
-        "mean_age": sheet["age"].mean(),
-        "sd_age": sheet["age"].std(),
-    }
-    if has_clock:
-        values["clock_hits"] = scans[name].loc[hits[name], "in_clock"].sum()
-    for key, value in values.items():
-        if f"{roles[name]}_{key}" in stated:
-            chapter.claim(f"{roles[name]}_{key}", value, people)
-    estimates = {
-        model: fit.table.iloc[0] for model, fit in fits.get(name, {}).items()
-    }
-    for model, row in (
-        estimates | ({"site": single[name]} if drawn == "cg11436113" else {})
-    ).items():
-        for key in ["hazard_ratio", "low", "high", "p"]:
-            if (claim := f"{roles[name]}_{model}_{key}") in stated:
-                # Every significant hazard ratio of the paper is below one.
-                chapter.claim(
-                    claim, row[key], people, same_direction=row["coef"] < 0
-                )
-if sorted(roles.values()) == ["LBC1921", "LBC1936"]:
-    kind = (
-        "simulated"
-        if any(people.simulated for people in cleaned.values())
-        else "paper"
-    )
-    chapter.claim(
-        "overlap", len(shared), kind, comparable=has_clock and scan_sites == 491
-    )
+# %% tags=["bookkeeping"]
+findings.claims(chapter, studies, papers, scan_sites)
 chapter.finish()
 
 # %% [markdown]
@@ -563,22 +364,21 @@ chapter.finish()
 # They imply a weaker result than the one stated, so one of the printed numbers is probably a slip.
 low, high = np.log([0.8387, 0.9872])
 coefficient, error = (low + high) / 2, (high - low) / (2 * 1.96)
-print(
-    f"hazard ratio {np.exp(coefficient):.3f}, p = {2 * stats.norm.sf(abs(coefficient) / error):.3f}"
-)
+p = 2 * stats.norm.sf(abs(coefficient) / error)
+print(f"hazard ratio {np.exp(coefficient):.3f}, p = {p:.3f}")
 
 # %% [markdown]
 # **2. A scan with nothing to find.**
-# Give each person of the first cohort someone else's methylation, by shuffling the rows of `cleaned[first].betas`, and run `cox_scan` again.
+# Give each person of the first cohort someone else's methylation, by shuffling the rows of `first.cohort.betas`, and run `cox_scan` again.
 # Do it five times.
 # How much does the number of hits vary?
 
 # %% tags=["solution"]
 # Correlated CpGs are lucky together, so the count can swing widely around 5 %.
-betas = cleaned[first].betas[scans[first].index[:500]]
+betas = first.cohort.betas.iloc[:, :500]
 for shuffle in range(5):
     shuffled = betas.sample(frac=1, random_state=shuffle).set_axis(betas.index)
-    p = cox_scan(shuffled, sheets[first], basic[first])["p"]
+    p = cox_scan(shuffled, first.sheet, first.basic)["p"]
     print(f"{(p < 0.05).sum()} hits among {len(p)}")
 
 # %% [markdown]
@@ -589,9 +389,9 @@ for shuffle in range(5):
 
 # %% tags=["solution"]
 # Deaths set the power, not people. A smaller effect could easily have been missed.
-for name, sheet in sheets.items():
-    measure = "delta_age" if has_clock else "age"
-    error = 1 / (sheet[measure].std() * np.sqrt(sheet["died"].sum()))
+for name, study in studies.items():
+    spread, deaths = study.sheet[study.measures[0]].std(), study.sheet["died"].sum()
+    error = 1 / (spread * np.sqrt(deaths))
     print(f"{name}: {np.exp(2.8 * error):.3f}")
 
 # %% [markdown]

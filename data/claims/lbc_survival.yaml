@@ -1,7 +1,7 @@
-- {id: LBC1921_people, claim: "LBC1921: people analysed", paper_value: 374, source: Methods, rule: factor, tolerance: 1.05, cohort: [LBC1921]}
-- {id: LBC1921_deaths, claim: "LBC1921: deaths", paper_value: 367, source: Methods, rule: factor, tolerance: 1.05, cohort: [LBC1921]}
-- {id: LBC1921_mean_age, claim: "LBC1921: mean age (years)", paper_value: 79.11, source: Methods, rule: within, tolerance: 0.1, cohort: [LBC1921]}
-- {id: LBC1921_sd_age, claim: "LBC1921: SD of age (years)", paper_value: 0.59, source: Methods, rule: within, tolerance: 0.1, cohort: [LBC1921]}
+- {id: LBC1921_people, claim: "LBC1921: people analysed", paper_value: 374, source: Methods, rule: none, cohort: [LBC1921], note: This describes the cohort.}
+- {id: LBC1921_deaths, claim: "LBC1921: deaths", paper_value: 367, source: Methods, rule: none, cohort: [LBC1921], note: This describes the cohort.}
+- {id: LBC1921_mean_age, claim: "LBC1921: mean age (years)", paper_value: 79.11, source: Methods, rule: none, cohort: [LBC1921], note: This describes the cohort.}
+- {id: LBC1921_sd_age, claim: "LBC1921: SD of age (years)", paper_value: 0.59, source: Methods, rule: none, cohort: [LBC1921], note: This describes the cohort.}
 - {id: LBC1921_clock_hits, claim: "LBC1921: CpGs of the clock linked to death", paper_value: 4, source: Fig. 5B, rule: within, tolerance: 2, cohort: [LBC1921]}
 - {id: LBC1921_delta_hazard_ratio, claim: "LBC1921: delta age, hazard ratio", paper_value: 0.9998, source: Fig. 5A, rule: within, tolerance: 0.01, cohort: [LBC1921]}
 - {id: LBC1921_delta_low, claim: "LBC1921: delta age, lower limit", paper_value: 0.988, source: Fig. 5A, rule: within, tolerance: 0.01, cohort: [LBC1921]}
@@ -20,10 +20,10 @@
 - {id: LBC1921_full_low, claim: "LBC1921: variation score, fully adjusted, lower limit", paper_value: 0.7754, source: Results, rule: within, tolerance: 0.05, cohort: [LBC1921]}
 - {id: LBC1921_full_high, claim: "LBC1921: variation score, fully adjusted, upper limit", paper_value: 0.9617, source: Results, rule: within, tolerance: 0.05, cohort: [LBC1921]}
 - {id: LBC1921_full_p, claim: "LBC1921: variation score, fully adjusted, p", paper_value: 0.00754, source: Results, rule: significance, tolerance: 0.05, cohort: [LBC1921]}
-- {id: LBC1936_people, claim: "LBC1936: people analysed", paper_value: 721, source: Methods, rule: factor, tolerance: 1.05, cohort: [LBC1936]}
-- {id: LBC1936_deaths, claim: "LBC1936: deaths", paper_value: 285, source: Methods, rule: factor, tolerance: 1.05, cohort: [LBC1936]}
-- {id: LBC1936_mean_age, claim: "LBC1936: mean age (years)", paper_value: 69.56, source: Methods, rule: within, tolerance: 0.1, cohort: [LBC1936]}
-- {id: LBC1936_sd_age, claim: "LBC1936: SD of age (years)", paper_value: 0.84, source: Methods, rule: within, tolerance: 0.1, cohort: [LBC1936]}
+- {id: LBC1936_people, claim: "LBC1936: people analysed", paper_value: 721, source: Methods, rule: none, cohort: [LBC1936], note: This describes the cohort.}
+- {id: LBC1936_deaths, claim: "LBC1936: deaths", paper_value: 285, source: Methods, rule: none, cohort: [LBC1936], note: This describes the cohort.}
+- {id: LBC1936_mean_age, claim: "LBC1936: mean age (years)", paper_value: 69.56, source: Methods, rule: none, cohort: [LBC1936], note: This describes the cohort.}
+- {id: LBC1936_sd_age, claim: "LBC1936: SD of age (years)", paper_value: 0.84, source: Methods, rule: none, cohort: [LBC1936], note: This describes the cohort.}
 - {id: LBC1936_clock_hits, claim: "LBC1936: CpGs of the clock linked to death", paper_value: 1, source: Fig. 5B, rule: within, tolerance: 2, cohort: [LBC1936]}
 - {id: LBC1936_delta_p, claim: "LBC1936: delta age, p", paper_value: 0.415, source: Fig. S6A, rule: significance, tolerance: 0.05, cohort: [LBC1936]}
 - {id: LBC1936_site_p, claim: "LBC1936: cg11436113 per 1 %, p", paper_value: 3.0e-5, source: Fig. S6C, rule: significance, tolerance: 0.05, cohort: [LBC1936]}

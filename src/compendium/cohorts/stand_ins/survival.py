@@ -16,6 +16,12 @@ PLANTED_SITE = "cg19283806"
 # Large on purpose: the variation score is a noisy measure of scatter.
 PER_PERCENT, PER_YEAR_OF_SCATTER = 0.95, 1.06
 _GOMPERTZ_RATE = 0.1
+_TRUTH = (
+    f"each 1 % of methylation at {PLANTED_SITE} multiplies the rate of death by {PER_PERCENT}, and "
+    f"each year of scatter among a person's CpG ages by {PER_YEAR_OF_SCATTER}. So a high variation "
+    "score should mean earlier death, the opposite of the paper's finding. We enlarged the effects "
+    "until cohorts of this size could detect them, so small p-values are by design"
+)
 
 
 def survival_stand_in(name: str, *, born: int, planted: bool = True, seed: int = 0) -> Cohort:
@@ -47,11 +53,7 @@ def survival_stand_in(name: str, *, born: int, planted: bool = True, seed: int =
 
     values[-_FAILED_ARRAYS:, ::3] = np.nan
     values[::5, -1] = np.nan
-    truth = (
-        f"a hazard ratio of {PER_PERCENT} per 1 % of {PLANTED_SITE}, and of "
-        f"{PER_YEAR_OF_SCATTER} per year of scatter among a person's CpG ages"
-    )
-    return stand_in(name, values, sheet, truth if planted else "no link with methylation")
+    return stand_in(name, values, sheet, _TRUTH if planted else "no link with methylation")
 
 
 def _people(age: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
