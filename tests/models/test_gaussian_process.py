@@ -3,8 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF
+from scipy.spatial.distance import cdist
 
 from compendium.errors import InputError
 from compendium.models import gaussian_process
@@ -20,13 +19,13 @@ def test_it_recovers_planted_ages(planted):
 
 
 @pytest.mark.parametrize(("kernel", "used"), [(None, GP_AGE_KERNELS[30]), ((3, 99, 2), (3, 99, 2))])
-def test_it_matches_scikit_learn(planted, kernel, used, monkeypatch):
+def test_it_is_the_posterior_mean(planted, kernel, used, monkeypatch):
     monkeypatch.setattr(gaussian_process, "_BLOCK_ROWS", 7)
     betas, age = planted
     length_scale, signal, noise = used
-    peer = GaussianProcessRegressor(signal * RBF(length_scale), alpha=noise, optimizer=None)
+    covariance = signal * np.exp(-cdist(betas, betas[:300], "sqeuclidean") / (2 * length_scale**2))
     clock = GaussianProcessClock(40, kernel=kernel).fit(betas[:300], age[:300])
-    expected = peer.fit(betas[:300], age[:300]).predict(betas[300:])
+    expected = covariance[300:] @ np.linalg.solve(covariance[:300] + noise * np.eye(300), age[:300])
     np.testing.assert_allclose(clock.predict(betas[300:]), expected, atol=1e-6)
 
 

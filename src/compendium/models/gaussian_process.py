@@ -2,14 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import solve
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
 
 from compendium.errors import InputError
 from compendium.models.base import Clock
 from compendium.models.sites import choose_sites
 
-# The kernel matrix of this many samples takes 1.8 GB.
+# A fit to this many samples holds two matrices of 1.8 GB.
 MAX_SAMPLES = 15_000
 _BLOCK_ROWS = 1000
 # Length scale, signal and noise of GP-age's three models, by their number of CpGs.
@@ -55,27 +55,20 @@ class GaussianProcessClock(Clock):
             raise InputError(f"kernel must be three numbers above zero, not {self.kernel}.")
         values = betas[self.sites_].to_numpy(dtype=float)
         self.means_ = np.nanmean(values, axis=0)
-        self.inputs_ = self._filled(values)
-        covariance = self._kernel(self.inputs_)
-        covariance.flat[:: len(age) + 1] += self.kernel_[2]
-        # The transpose is the same matrix in the order that LAPACK can overwrite.
-        self.weights_ = solve(covariance.T, age, assume_a="pos", overwrite_a=True)
+        length_scale, signal, noise = self.kernel_
+        # The mean depends only on the ratio of noise to signal, and this form copies no matrix.
+        process = GaussianProcessRegressor(RBF(length_scale), alpha=noise / signal, optimizer=None)
+        self.process_ = process.fit(self._filled(values), age)
 
     def _estimate(self, values: np.ndarray) -> dict[str, np.ndarray]:
         ages = [
-            self._kernel(self._filled(values[start : start + _BLOCK_ROWS])) @ self.weights_
+            self.process_.predict(self._filled(values[start : start + _BLOCK_ROWS]))
             for start in range(0, len(values), _BLOCK_ROWS)
         ]
-        return {"predicted_age": np.concatenate([[], *ages])}
+        return {"predicted_age": np.hstack([[], *ages])}
 
     def _has_enough(self, measured: np.ndarray) -> np.ndarray:
         return np.asarray(measured.mean(axis=1) >= 0.5)
 
     def _filled(self, values: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(values), self.means_, values)
-
-    def _kernel(self, values: np.ndarray) -> np.ndarray:
-        length_scale, signal, _ = self.kernel_
-        kernel: np.ndarray = rbf_kernel(values, self.inputs_, gamma=0.5 / length_scale**2)
-        kernel *= signal
-        return kernel
