@@ -5,6 +5,7 @@ import pytest
 from compendium import load_clock
 from compendium.clocks import shipped
 from compendium.files import DATA
+from compendium.reading.probes import is_sex_or_snp
 
 FIVE = ["cg16867657", "cg22454769", "cg19283806", "cg11807280", "cg00329615"]
 
@@ -18,6 +19,7 @@ def clock():
 def test_files_are_small_and_record_their_training(name):
     assert (DATA / "clocks" / f"{name}.npz").stat().st_size < 3e6
     assert set(load_clock(name).training_["studies"]) == set(shipped.STUDIES)
+    assert not is_sex_or_snp(load_clock(name).sites_).any()
 
 
 def test_blood_reads_its_own_curves_from_any_panel_with_a_matching_interval(clock):
@@ -43,6 +45,14 @@ def test_blood_on_a_study_that_it_never_saw(clock, studies):
     assert age.between(table["age_low"], table["age_high"]).mean() > 0.8
 
 
+@pytest.mark.parametrize("study", ["GSE42861", "GSE40279"])
+def test_blood_notes_an_average_and_few_real_samples(clock, studies, study):
+    path = studies / f"geo/series/GSE207nnn/GSE207605/suppl/GSE207605_{study}.csv.gz"
+    betas = pd.read_csv(path, index_col=0).drop("age").T[:200]
+    assert "too well" in clock.predict_table(pd.DataFrame([betas.mean()]))["note"][0]
+    assert (clock.predict_table(betas)["note"] != "").mean() < 0.03
+
+
 def test_the_command_refits_both_from_a_mirror(planted, tmp_path, monkeypatch):
     betas, age = planted
     folder = tmp_path / "series/GSE207nnn/GSE207605/suppl"
@@ -54,9 +64,9 @@ def test_the_command_refits_both_from_a_mirror(planted, tmp_path, monkeypatch):
     pd.DataFrame({"sample": age.index, "group": group}).to_csv(tmp_path / "s.csv", index=False)
     monkeypatch.setenv("COMPENDIUM_GEO", str(tmp_path))
     shipped.main([str(tmp_path / "out"), "--samples", str(tmp_path / "s.csv")])
-    for name in ["blood", "wkde"]:
+    for name, samples in [("blood", 400), ("wkde", 300)]:
         fitted = load_clock(tmp_path / "out" / f"{name}.npz")
-        assert fitted.training_["samples"] == 300
+        assert fitted.training_["samples"] == samples
         assert (fitted.predict(betas[300:]) - age[300:]).abs().median() < 4
 
 

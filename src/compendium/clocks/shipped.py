@@ -18,23 +18,29 @@ STUDIES = (
     *("GSE30870", "GSE36054", "GSE40279", "GSE41169", "GSE42861"),
     *("GSE51032", "GSE64495", "GSE73103", "GSE103657", "GSE154566"),
 )
+# On four studies outside these, the offsets of whole studies had a root mean square of 2.2 years,
+# about this share of an adult's age. Those of the left-out training studies are much smaller.
+LAB_OFFSET = 0.05
 
 
-def read_controls(samples: str | Path | None = None) -> Cohort:
-    """Read the controls of the ten training studies, by GEO's labels or those of a sheet."""
-    sources = [f"geo:GSE207605/{study}" for study in STUDIES]
-    return read_cohort(sources, samples, where={"group": "control"})
+def read_studies(samples: str | Path | None = None) -> Cohort:
+    """Read the ten training studies, with GEO's labels or those of a sheet."""
+    return read_cohort([f"geo:GSE207605/{study}" for study in STUDIES], samples)
 
 
-def fit_shipped(controls: Cohort) -> dict[str, Clock]:
-    """Fit ``blood``, which keeps every CpG so as to use whichever a file has, and ``wkde``."""
-    blood = JointClock(n_sites=None)
-    clocks: dict[str, Clock] = {"blood": blood, "wkde": WKDEClock()}
-    for clock in clocks.values():
-        fit_cohort(clock, controls)
-    # Half precision makes the file four times smaller.
+def fit_blood(everyone: Cohort) -> JointClock:
+    """Fit ``blood``, which keeps every CpG so as to use whichever a file has."""
+    blood = JointClock(n_sites=None, lab_offset=LAB_OFFSET)
+    fit_cohort(blood, everyone)
+    # Half precision makes the file three times smaller.
     blood.loadings_ = blood.loadings_.astype(np.float16)
-    return clocks
+    return blood
+
+
+def fit_shipped(everyone: Cohort) -> dict[str, Clock]:
+    """Fit ``blood`` to patients and controls, and ``wkde`` to controls, as its paper does."""
+    controls = everyone.where({"group": "control"})
+    return {"blood": fit_blood(everyone), "wkde": fit_cohort(WKDEClock(), controls)}
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -47,7 +53,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         for path in paths.values():
             check_clock_target(path)
-        for name, clock in fit_shipped(read_controls(options.samples)).items():
+        for name, clock in fit_shipped(read_studies(options.samples)).items():
             save_clock(clock, paths[name])
             print(
                 f"{paths[name]}: {len(clock.sites_):,} CpGs, {clock.training_['samples']:,} samples"

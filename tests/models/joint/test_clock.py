@@ -24,6 +24,10 @@ def coverage(table, age):
     return ((table["age_low"] <= age) & (age <= table["age_high"])).mean()
 
 
+def width(table):
+    return (table["age_high"] - table["age_low"]).median()
+
+
 def error(clock, betas, age):
     return np.median(np.abs(clock.predict(betas) - age))
 
@@ -50,17 +54,17 @@ def test_intervals_widen_and_still_cover_as_cpgs_go_missing(clock, unseen):
     betas, age = unseen
     draw = np.random.default_rng(0).random(betas.shape)
     tables = [clock.predict_table(betas.mask(draw < share)) for share in (0, 0.3, 0.5)]
-    widths = [(table["age_high"] - table["age_low"]).median() for table in tables]
+    widths = [width(table) for table in tables]
     assert widths[0] < widths[1] < widths[2]
     assert all(0.85 < coverage(table, age) < 0.95 for table in tables)
 
 
-def test_knowing_the_studies_widens_the_intervals_for_new_ones():
+def test_knowing_the_studies_prepares_the_clock_for_new_ones():
     betas, age, study = simulate(800, studies=8)
     new, new_age, _ = simulate(1000, seed=1, studies=200)
     told, untold = (JointClock(30).fit(betas, age, labels) for labels in (study, None))
-    assert coverage(untold.predict_table(new), new_age) < 0.65
-    assert coverage(told.predict_table(new), new_age) > 0.75
+    assert error(told, new, new_age) < error(untold, new, new_age)
+    assert coverage(told.predict_table(new), new_age) > 0.8
 
 
 def test_screening_thousands_of_noise_cpgs_does_not_narrow_the_intervals():
@@ -95,7 +99,7 @@ def test_a_sample_gets_the_same_row_alone_and_in_any_column_order(clock, unseen)
 def test_a_failed_probe_is_pulled_in(clock, unseen, monkeypatch):
     betas, age = unseen[0].assign(**{clock.sites_[0]: 0.0}), unseen[1]
     robust = error(clock, betas, age)
-    monkeypatch.setattr(joint_posterior, "_OUTLIER_SDS", 1e9)
+    monkeypatch.setattr(joint_posterior, "OUTLIER_SDS", 1e9)
     assert robust < error(clock, betas, age) / 2
 
 
@@ -120,12 +124,58 @@ def test_gives_no_age_from_too_few_or_uninformative_cpgs(clock, unseen, columns)
     assert clock.distribution(betas).isna().all(axis=None)
 
 
-def test_the_distribution_agrees_with_the_interval(clock, unseen):
-    betas = unseen[0][(unseen[1] > 30) & (unseen[1] < 60)]
-    density, table = clock.distribution(betas), clock.predict_table(betas)
-    ages = density.columns.to_numpy()
-    inside = (ages >= table[["age_low"]].to_numpy()) & (ages <= table[["age_high"]].to_numpy())
-    np.testing.assert_allclose(np.trapezoid(density * inside, ages), 0.9, atol=0.03)
+def test_a_row_summed_from_18_up_is_the_probability_of_being_an_adult(clock, unseen):
+    betas, age = unseen
+    distribution = clock.distribution(betas)
+    np.testing.assert_allclose(distribution.sum(axis=1), 1)
+    adult = distribution.loc[:, 18:].sum(axis=1)
+    np.testing.assert_allclose(adult, clock.predict_table(betas, older_than=18)["p_older_than_18"])
+    assert (adult[age < 18] > 0.95).mean() < 0.02
+    unsure = adult.between(0.05, 0.95)
+    assert adult[unsure].mean() == pytest.approx((age[unsure] >= 18).mean(), abs=0.1)
+
+
+@pytest.mark.parametrize("level", [0.5, 0.8, 0.95, 0.99])
+def test_every_level_covers_about_its_share(clock, unseen, level):
+    table = clock.predict_table(unseen[0], level)
+    assert coverage(table, unseen[1]) == pytest.approx(level, abs=0.05)
+
+
+def test_noisy_samples_get_wider_intervals_that_still_cover(clock, unseen):
+    betas, age = unseen
+    noisy = clock.predict_table(betas + np.random.default_rng(0).normal(0, 0.03, betas.shape))
+    assert width(noisy) > 1.3 * width(clock.predict_table(betas))
+    assert coverage(noisy, age) > 0.8
+
+
+def test_an_allowance_for_the_laboratory_grows_with_age_and_moves_no_estimate(clock, unseen):
+    betas, age = unseen
+    wary = JointClock(30, lab_offset=0.05).fit(*simulate(600)[:2]).predict_table(betas)
+    plain = clock.predict_table(betas)
+    pd.testing.assert_series_equal(wary["predicted_age"], plain["predicted_age"])
+    assert width(wary[age < 10]) < 1.02 * width(plain[age < 10])
+    shifted = 1.05 * age[age > 60]
+    assert coverage(plain[age > 60], shifted) < 0.8 < 0.85 < coverage(wary[age > 60], shifted)
+
+
+def test_clusters_keep_repeated_people_from_narrowing_the_intervals():
+    betas, age, _ = simulate(40, sites=150)
+    person = np.arange(40).repeat(4)
+    new, new_age, _ = simulate(500, seed=1, sites=150)
+    told, untold = (
+        JointClock(60).fit(betas.iloc[person], age[person], cluster=labels)
+        for labels in (person, None)
+    )
+    assert coverage(untold.predict_table(new), new_age) < 0.6
+    assert coverage(told.predict_table(new), new_age) > 0.8
+
+
+def test_an_average_is_noted_and_real_samples_are_not(clock, unseen):
+    betas = unseen[0]
+    average = pd.DataFrame([betas.mean()])
+    assert "too well" in clock.predict_table(average)["note"][0]
+    for sites in (clock.sites_, clock.sites_[:6]):
+        assert clock.predict_table(betas[sites])["note"].str.contains("too well").mean() < 0.01
 
 
 def test_only_n_sites_none_keeps_cpgs_that_half_of_the_samples_lack():

@@ -1,7 +1,9 @@
 import numpy as np
 
-from compendium.models.joint import fit as joint_fit
-from compendium.models.joint.fit import fill_gaps, fit_model, select_forward
+from compendium.models.joint import noise
+from compendium.models.joint.fit import fit_model
+from compendium.models.joint.gaps import fill_gaps
+from compendium.models.joint.selection import select_forward
 
 
 def test_forward_selection_matches_inverting_every_candidate():
@@ -48,7 +50,7 @@ def test_few_factors_keep_each_cpgs_variance(planted, monkeypatch):
     betas, age = planted
     arguments = betas.to_numpy(), age.to_numpy(), np.zeros(len(age), int), None
     exact = fit_model(*arguments)[1]
-    monkeypatch.setattr(joint_fit, "_MAX_FACTORS", 3)
+    monkeypatch.setattr(noise, "MOST_FACTORS", 3)
     small = fit_model(*arguments)[1]
     assert small.loadings.shape == (40, 3)
     np.testing.assert_allclose(*((m.loadings**2).sum(axis=1) + m.noise for m in (exact, small)))

@@ -21,13 +21,14 @@ def test_matches_scipys_normal_on_the_measured_cpgs(seed, factors, missing):
         coefficients=rng.normal(0, 0.1, (2, 12)),
         loadings=rng.normal(0, 0.03, (12, factors)),
         noise=rng.uniform(0.001, 0.003, 12),
+        real_share=np.ones(12),
         stretch=0.07,
     )
     curves = model.basis @ model.coefficients
     values = 0.5 + curves[[1, 4, 7]] + rng.normal(0, 0.05, (3, 12))
     values[:, 1:][rng.random((3, 11)) < missing] = np.nan
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(joint_posterior, "_OUTLIER_SDS", 1e9)
+        patch.setattr(joint_posterior, "OUTLIER_SDS", 1e9)
         found = posterior(model, values).probability
     noise = model.loadings @ model.loadings.T + np.diag(model.noise)
     for sample, probability in zip(values, found, strict=True):

@@ -1,14 +1,23 @@
-"""From a sample's CpGs to a probability for every age, under the joint clock's model."""
+"""Step 4 of the joint clock: from a sample's CpGs to a probability for every age."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dposv, dpotrs
 from threadpoolctl import threadpool_limits
 
-_CHUNK_CELLS = 300_000
-_OUTLIER_SDS = 2.0
-_OUTLIER_ROUNDS = 2
+from compendium.models.joint.curves import CENTRE
+from compendium.models.joint.gaps import same_rows
+
+# A CpG is pulled in if the others predict it worse than this, in its sample's robust SDs.
+OUTLIER_SDS = 2.0
+OUTLIER_ROUNDS = 2
+# Neighbouring outliers each see the other's error too, so a full step would overshoot.
+OUTLIER_STEP = 0.7
+# Unbounded, the gain would explain a blank sample perfectly.
+GAIN_LIMITS = (0.75, 1.25)
 _SD_PER_MEDIAN = 1.4826
+_CHUNK_CELLS = 300_000
 
 
 class AgeModel(NamedTuple):
@@ -17,6 +26,7 @@ class AgeModel(NamedTuple):
     L is `loadings`, CpGs × factors. The gain, Normal(1, `stretch`²), is how far a laboratory's
     processing spreads the values around ½. `prior` and `leverage` (the variance of the fitted
     curves, as a share of the noise) have a value, and `basis` a row, for each of `ages`.
+    `real_share` is the part of each CpG's `noise` that was not added for its gaps in training.
     """
 
     ages: np.ndarray
@@ -26,6 +36,7 @@ class AgeModel(NamedTuple):
     coefficients: np.ndarray
     loadings: np.ndarray
     noise: np.ndarray
+    real_share: np.ndarray
     stretch: float
 
 
@@ -46,21 +57,24 @@ class Posterior(NamedTuple):
 @threadpool_limits.wrap(1)
 def posterior(model: AgeModel, values: np.ndarray) -> Posterior:
     """Weigh every age for samples × CpGs, leaving gaps out of the likelihood."""
-    scale = np.sqrt(model.noise)
-    loadings = model.loadings / scale[:, None]
-    # Outliers are judged on the scale of the whole model, which no pattern of gaps changes.
-    own_sd = (1 - (_whiten(loadings) ** 2).sum(axis=1)) ** -0.5
+    sd = np.sqrt(model.noise)
+    loadings = model.loadings / sd[:, None]
     present = ~np.isnan(values).all(axis=0)
-    factors = _whiten(loadings[present])
-    coefficients = (model.coefficients / scale)[:, present]
-    found = Posterior(np.empty((len(values), len(model.ages))), *np.empty((2, len(values))))
-    step = _CHUNK_CELLS // max(present.sum(), len(model.ages))
-    for start in range(0, len(values), step):
+    # Outliers are judged on the scale of the whole model, which no pattern of gaps changes.
+    conditional_sd = _conditional_sd(loadings)[present]
+    design = np.c_[loadings, (model.coefficients / sd).T][present]
+    gram = design.T @ design
+
+    count = len(values)
+    found = Posterior(np.empty((count, len(model.ages))), np.empty(count), np.empty(count))
+    step = _CHUNK_CELLS // max(len(design), len(model.ages))
+    for start in range(0, count, step):
         rows = slice(start, start + step)
-        scaled = (values[rows, present] - 0.5) / scale[present]
-        found.probability[rows], found.distance[rows], found.information[rows] = _robust_posterior(
-            model, scaled, coefficients, _Precision(factors, ~np.isnan(scaled)), own_sd[present]
-        )
+        scaled = (values[rows].compress(present, axis=1) - CENTRE) / sd[present]
+        measured = ~np.isnan(scaled)
+        precision = _Precision(design, gram, loadings.shape[1], measured)
+        part = _robust_posterior(model, np.where(measured, scaled, 0), precision, conditional_sd)
+        found.probability[rows], found.distance[rows], found.information[rows] = part
     return found
 
 
@@ -74,94 +88,106 @@ def quantiles(ages: np.ndarray, probability: np.ndarray, levels: list[float]) ->
     return np.asarray(edges[cell + 1] - excess * np.diff(edges)[cell])
 
 
-def _whiten(loadings: np.ndarray) -> np.ndarray:
-    """Find F such that (I + LLᵀ)⁻¹ = I − FFᵀ."""
-    root = np.linalg.cholesky(np.eye(loadings.shape[1]) + loadings.T @ loadings)
-    return np.asarray(loadings @ np.linalg.inv(root).T)
+def _conditional_sd(loadings: np.ndarray) -> np.ndarray:
+    """Return each CpG's SD given all the others, under the covariance I + LLᵀ."""
+    inverse = np.linalg.inv(np.eye(loadings.shape[1]) + loadings.T @ loadings)
+    return np.asarray((1 - (loadings @ inverse * loadings).sum(axis=1)) ** -0.5)
 
 
 class _Precision:
-    """Multiplies by the inverse covariance of just those CpGs that each sample has.
+    """Products with Σ⁻¹, where Σ = I + LLᵀ is the covariance of just the CpGs that a sample has.
 
-    By Woodbury's identity, a pattern of gaps changes only a small matrix, (I − GᵀG)⁻¹, where G
-    holds the missing CpGs' factors. The large products are shared by all samples.
+    By Woodbury's identity Σ⁻¹ = I − L A⁻¹ Lᵀ, with A = I + LᵀL. So a pattern of gaps changes only
+    matrices of the size of A, and the large products are shared by all samples. `design` is
+    [L, C], where C holds the curves' coefficients as CpGs × terms, and `gram` is its square.
+
+    Attributes
+    ----------
+    curve_products : ndarray
+        CᵀΣ⁻¹C, as samples × terms × terms.
     """
 
-    def __init__(self, factors: np.ndarray, measured: np.ndarray) -> None:
-        self.factors, self.measured = factors, measured
-        groups: dict[bytes, list[int]] = {}
-        for row, pattern in enumerate(measured):
-            groups.setdefault(pattern.tobytes(), []).append(row)
-        self.groups = list(groups.values())
-        self.corrections = [self._correction(factors[~measured[rows[0]]]) for rows in self.groups]
+    def __init__(
+        self, design: np.ndarray, gram: np.ndarray, n_factors: int, measured: np.ndarray
+    ) -> None:
+        self.design, self.measured = design, measured
+        self._factors, self._terms = factors, terms = slice(n_factors), slice(n_factors, None)
+        n_terms = design.shape[1] - n_factors
+        self.curve_products = np.empty((len(measured), n_terms, n_terms))
+        self._curve_scores = np.empty((len(measured), n_factors, n_terms))
+        self._roots = []
+        identity = np.eye(n_factors)
+        for rows in same_rows(measured):
+            own = self._measured_gram(gram, measured[rows[0]])
+            root, scores, _ = dposv(identity + own[factors, factors], own[factors, terms])
+            self._roots.append((rows, root))
+            self._curve_scores[rows] = scores
+            self.curve_products[rows] = own[terms, terms] - own[terms, factors] @ scores
 
-    @staticmethod
-    def _correction(gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Find A and B such that (I − GᵀG)⁻¹ = I + AᵀB, with the smaller system of two."""
-        if len(gaps) > gaps.shape[1]:
-            lost = gaps.T @ gaps
-            return lost, np.linalg.inv(np.eye(len(lost)) - lost)
-        return gaps, np.linalg.inv(np.eye(len(gaps)) - gaps @ gaps.T) @ gaps
+    def _measured_gram(self, gram: np.ndarray, measured: np.ndarray) -> np.ndarray:
+        """Sum over the measured CpGs, or take away the gaps if those are fewer."""
+        if 2 * np.count_nonzero(measured) < len(measured):
+            kept = self.design.compress(measured, axis=0)
+            return np.asarray(kept.T @ kept)
+        lost = self.design.compress(~measured, axis=0)
+        return np.asarray(gram - lost.T @ lost)
 
-    def times_samples(self, values: np.ndarray) -> np.ndarray:
-        """Multiply each sample's own row."""
-        return self._times(values, self.measured, self.groups)
+    def project(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return Lᵀx and CᵀΣ⁻¹x for each sample x, whose gaps hold zeros."""
+        sums = values @ self.design
+        on_factors = sums[:, self._factors]
+        explained = np.einsum("sf,sft->st", on_factors, self._curve_scores)
+        return on_factors, sums[:, self._terms] - explained
 
-    def times_shared(self, values: np.ndarray) -> np.ndarray:
-        """Multiply the same rows for every sample, giving samples × rows × CpGs."""
-        patterns, count = len(self.groups), len(values)
-        measured = self.measured[[rows[0] for rows in self.groups]].repeat(count, axis=0)
-        blocks = np.arange(patterns * count).reshape(patterns, count)
-        product = self._times(np.tile(values, (patterns, 1)), measured, blocks.tolist())
-        pattern = np.empty(len(self.measured), int)
-        pattern[np.concatenate(self.groups)] = np.arange(patterns).repeat(
-            [len(rows) for rows in self.groups]
-        )
-        return product[blocks[pattern]]
-
-    def _times(
-        self, values: np.ndarray, measured: np.ndarray, groups: list[list[int]]
+    def times_residuals(
+        self, values: np.ndarray, on_factors: np.ndarray, terms: np.ndarray
     ) -> np.ndarray:
-        values = np.where(measured, values, 0)
-        scores = values @ self.factors
-        for rows, (left, right) in zip(groups, self.corrections, strict=True):
-            scores[rows] += scores[rows] @ left.T @ right
-        return np.asarray((values - scores @ self.factors.T) * measured)
+        """Return Σ⁻¹(x − C · terms) for each sample x, given its Lᵀx."""
+        scores = np.empty_like(on_factors)
+        for rows, root in self._roots:
+            scores[rows] = dpotrs(root, on_factors[rows].T)[0].T
+        scores -= np.einsum("sft,st->sf", self._curve_scores, terms)
+        return np.asarray((values - np.c_[scores, terms] @ self.design.T) * self.measured)
 
 
 def _robust_posterior(
-    model: AgeModel,
-    values: np.ndarray,
-    coefficients: np.ndarray,
-    precision: _Precision,
-    own_sd: np.ndarray,
+    model: AgeModel, values: np.ndarray, precision: _Precision, conditional_sd: np.ndarray
 ) -> Posterior:
-    """Estimate, pull in the CpGs that disagree with all the others, and estimate again."""
-    values, count = np.nan_to_num(values), precision.measured.sum(axis=1)
-    weights = precision.times_shared(coefficients)
-    squares = np.einsum("ai,aj->ija", model.basis, model.basis).reshape(-1, len(model.ages))
-    products = weights @ coefficients.T
-    energy = products.reshape(len(values), -1) @ squares + model.stretch**-2
+    """Estimate, pull in the CpGs that disagree with all the others, and estimate again.
+
+    With the gain integrated out, and μ the curves at an age, the log likelihood is
+    (match² / energy − log energy) / 2, where match = μᵀΣ⁻¹x + 1/stretch² and
+    energy = μᵀΣ⁻¹μ + 1/stretch². The best gain is match / energy.
+    """
+    samples, count = np.arange(len(values)), precision.measured.sum(axis=1)
+    gain_precision = model.stretch**-2
+    term_pairs = np.einsum("ai,aj->ija", model.basis, model.basis)
+    energy = np.tensordot(precision.curve_products, term_pairs) + gain_precision
     # Error in the fitted curves adds to the distance, most at ages where training was thin.
-    fixed = np.log(model.prior) + (np.outer(count, model.leverage) - np.log(energy)) / 2
-    rows = np.arange(len(values))
-    distances: list[np.ndarray] = []
-    while True:
-        match = (weights @ values[:, :, None])[:, :, 0] @ model.basis.T + model.stretch**-2
-        log_density = fixed + match**2 / energy / 2
-        best = log_density.argmax(axis=1)
-        if len(distances) == _OUTLIER_ROUNDS:
+    allowance = np.outer(count, model.leverage)
+    before_data = np.log(model.prior) + (allowance - np.log(energy)) / 2
+
+    for attempt in range(OUTLIER_ROUNDS + 1):
+        on_factors, on_curves = precision.project(values)
+        match = on_curves @ model.basis.T + gain_precision
+        log_probability = before_data + match**2 / energy / 2
+        best = log_probability.argmax(axis=1)
+        if attempt == OUTLIER_ROUNDS:
             break
-        # Unbounded, the gain would explain a blank sample perfectly.
-        gain = (match[rows, best] / energy[rows, best]).clip(0.75, 1.25)
-        residuals = values - gain[:, None] * model.basis[best] @ coefficients
-        pull = precision.times_samples(residuals)
-        distances.append(np.sqrt((residuals * pull).sum(axis=1) / count.clip(1)))
-        values = values - _excess(pull * own_sd, count) * own_sd
-    density = np.exp(log_density - log_density[rows, best, None])
+        gain = (match[samples, best] / energy[samples, best]).clip(*GAIN_LIMITS)
+        terms = gain[:, None] * model.basis[best]
+        pull = precision.times_residuals(values, on_factors, terms)
+        if attempt == 0:
+            residuals = values - terms @ precision.design[:, -terms.shape[1] :].T
+            # Rounding can take the square just below zero, for a sample on the curves.
+            distance = np.sqrt(np.einsum("ij,ij->i", residuals, pull).clip(0) / count.clip(1))
+        values = values - _excess(pull * conditional_sd, count) * conditional_sd
+
+    probability = np.exp(log_probability - log_probability[samples, best, None])
+    probability /= probability.sum(axis=1, keepdims=True)
     young, old = model.basis[model.prior.cumsum().searchsorted([0.25, 0.75])]
-    information = np.sqrt(np.abs((old - young) @ products @ (old - young)))
-    return Posterior(density / density.sum(axis=1, keepdims=True), distances[0], information)
+    information = np.sqrt(np.abs((old - young) @ precision.curve_products @ (old - young)))
+    return Posterior(probability, distance, information)
 
 
 def _excess(surprise: np.ndarray, count: np.ndarray) -> np.ndarray:
@@ -169,6 +195,5 @@ def _excess(surprise: np.ndarray, count: np.ndarray) -> np.ndarray:
     # Gaps are zeros, which sort first; the added infinity serves a sample with no CpG at all.
     ranked = np.c_[np.sort(np.abs(surprise), axis=1), np.full(len(count), np.inf)]
     median = ranked[np.arange(len(count)), surprise.shape[1] - (count + 1) // 2]
-    limit = _OUTLIER_SDS * _SD_PER_MEDIAN * median[:, None]
-    # Neighbouring outliers each see the other's error too, so a full step would overshoot.
-    return np.asarray(0.7 * (surprise - surprise.clip(-limit, limit)))
+    limit = OUTLIER_SDS * _SD_PER_MEDIAN * median[:, None]
+    return np.asarray(OUTLIER_STEP * (surprise - surprise.clip(-limit, limit)))
