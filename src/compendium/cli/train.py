@@ -28,16 +28,26 @@ def train(
     seed: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="For the methods that draw at random.")
     ] = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Samples that must stay in one fold, as of a person."),
+    ] = None,
     where: Where = None,
     **reading: Any,
 ) -> None:
-    """Fit a clock to samples of known age, and save it."""
-    from compendium.clocks.saved import check_clock_target, clock_class, save_clock
-    from compendium.clocks.train import describe, sites_to_screen, train_clock
+    """Fit a clock to samples of known age, cross-validate it, and save it."""
+    from compendium.clocks.saved import clock_class, save_clock
+    from compendium.clocks.train import check_new_clock, describe, sites_to_screen, train_clock
+    from compendium.stats.repeats import clusterings, repeat_columns
 
     clock_class(method)
-    check_clock_target(out)
+    check_new_clock(out)
     found = read(cohort, samples, where, screen=sites_to_screen(method, sites), **reading)
-    clock = train_clock(found, method, sites, seed)
+    if cluster is None and (
+        repeats := clusterings(found.samples, [], repeat_columns(found.samples))
+    ):
+        cluster = next(iter(repeats))
+        tell(f"Some samples share a {cluster}, so they stay in one fold (--cluster {cluster}).")
+    clock = train_clock(found, method, sites, seed, cluster=cluster, progress=tell)
     save_clock(clock, out)
     tell(*describe(clock, found), f"Wrote {out}")
