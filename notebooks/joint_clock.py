@@ -30,31 +30,33 @@
 cohort = "embedded:blood"  # a file, geo:GSE…, or a list of them
 samples = None  # a sheet of ages, if the cohort has none
 where = {}  # keep only some samples, such as {"group": "control"}
-validation_studies = []  # by default every second study, or a random half
-n_sites = 30
+validation_studies = []  # by default, split as the WKDE paper did
+n_splits = 10  # the most splits of the studies that are run
+n_training = 1029  # the size of the WKDE paper's training set
+n_sites = 27  # how many CpGs each clock uses
 seed = 0
 
 # %%
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from compendium import JointClock, WKDEClock
 from compendium.book.chapter import Chapter
-from compendium.cohorts.holdout import hold_out, shared_sites
-from compendium.figures.accuracy import predicted_against_age
-from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.models.evaluation import leave_one_study_out
-from compendium.models.joint.posterior import quantiles
+from compendium.figures import joint_clock as draw
 from compendium.models.sites import choose_sites
-from compendium.stats.studies import summarise_studies
+from compendium.models.wkde import paper_splits
 
 chapter = Chapter("joint_clock")
-everyone = chapter.read(cohort, samples, where=where)
-split = hold_out(everyone, validation_studies, seed=seed)
-training, validation = split.training, split.validation
 
-# %% tags=["hide-input"]
-chapter.say(split.describe())
+# %% [markdown]
+# To be fair to WKDE, we train and validate on the same samples as [its own chapters](weighting.ipynb) do.
+
+# %%
+everyone = chapter.read(cohort, samples, where=where)
+splits = paper_splits(everyone, validation_studies, n_training, seed, n_splits)
+training, validation = splits[0].training, splits[0].validation
+chapter.say(splits.describe())
 
 # %% [markdown]
 # ## A curve for each CpG
@@ -76,35 +78,23 @@ known = training.betas[sites].fillna(means).to_numpy()
 unseen = validation.betas[sites].fillna(means).to_numpy()
 
 
+# %%
 def basis(age):
     return np.c_[np.ones(len(age)), age, np.log1p(np.maximum(age, 0) / 6)]
 
 
 coefficients = np.linalg.lstsq(basis(training.age), known)[0]
 residuals = known - basis(training.age) @ coefficients
-ages = np.linspace(training.age.min(), training.age.max(), 200)
+ages = np.linspace(training.age.min(), training.age.max(), 500)
 curves = basis(ages) @ coefficients
 
 # %% tags=["hide-input"]
-correlation = np.atleast_2d(np.corrcoef(residuals.T))
-order = correlation[0].argsort()
-figure, (left, right) = panels(1, 2)
-for column in range(min(3, len(sites))):
-    left.scatter(
-        training.age, known[:, column], 3, COLOURS[column], alpha=0.2, linewidths=0
-    )
-    left.plot(ages, curves[:, column], color=COLOURS[column], label=sites[column])
-left.set(xlabel="Age (years)", ylabel="Methylation (fraction)", title="Curves")
-left.legend(fontsize="small")
-image = right.imshow(
-    correlation[np.ix_(order, order)], cmap="RdBu_r", vmin=-1, vmax=1
-)
-right.set(xlabel="CpG", ylabel="CpG", xticks=[], yticks=[], title="Residuals")
-figure.colorbar(image, label="Correlation", shrink=0.8)
 chapter.figure(
-    figure,
-    "The best CpGs with their curves, and the correlations between all residuals.",
+    draw.curves_and_residuals(training, sites, ages, curves, residuals),
+    "Left: the CpGs most correlated with age, and their curves. "
+    "Right: how the residuals of all chosen CpGs correlate with each other.",
     alt="Methylation against age with fitted curves, beside a matrix of correlations.",
+    data=training,
 )
 
 # %% [markdown]
@@ -135,55 +125,49 @@ chapter.figure(
 def estimate(values, covariance):
     weights = np.linalg.solve(covariance, curves.T)
     log_likelihood = values @ weights - (curves.T * weights).sum(axis=0) / 2
-    probability = np.exp(log_likelihood - log_likelihood.max(axis=1)[:, None])
-    probability /= probability.sum(axis=1)[:, None]
-    found = quantiles(ages, probability, [0.05, 0.5, 0.95]).T
-    columns = ["age_low", "predicted_age", "age_high"]
-    return pd.DataFrame(found, validation.betas.index, columns)
+    below = softmax(log_likelihood, axis=1).cumsum(axis=1)
+    levels = {"age_low": 0.05, "predicted_age": 0.5, "age_high": 0.95}
+    found = {name: ages[(below >= p).argmax(axis=1)] for name, p in levels.items()}
+    return pd.DataFrame(found, validation.betas.index)
 
 
+# %% [markdown]
+# We judge a clock by its {term}`median error`, and an interval by its width and its {term}`coverage`: the share of people whose interval holds their real age.
+
+
+# %%
+def score(table):
+    age = validation.age
+    return {
+        "median error": (table["predicted_age"] - age).abs().median(),
+        "interval width": (table["age_high"] - table["age_low"]).median(),
+        "coverage, %": 100
+        * age.between(table["age_low"], table["age_high"]).mean(),
+    }
+
+
+# %%
 # The small ridge keeps the matrix invertible when samples are few.
 together = residuals.T @ residuals / len(residuals) + 0.005**2 * np.eye(len(sites))
 separate = np.diag(together.diagonal())
-tables = {
+by_hand = {
     "separate": estimate(unseen, separate),
     "together": estimate(unseen, together),
 }
-
-# %% tags=["hide-input"]
-HEADINGS = {
-    "median_error": "median error",
-    "offset": "offset",
-    "width": "interval width",
-    "coverage": "coverage, %",
-}
-
-
-def scores(table, groups="all"):
-    summary = summarise_studies(table.assign(age=validation.age, study=groups))
-    summary = summary.reindex(columns=list(HEADINGS))
-    return summary.assign(coverage=100 * summary["coverage"]).rename(
-        columns=HEADINGS
-    )
-
-
-def compare(tables):
-    rows = {name: scores(table).iloc[0] for name, table in tables.items()}
-    return pd.DataFrame(rows).T.rename_axis("clock")
-
-
-by_hand = compare(tables)
+scores = pd.DataFrame({name: score(table) for name, table in by_hand.items()}).T
 chapter.table(
-    by_hand,
-    "The same CpGs and curves on the validation samples, with and without their correlations. All but coverage are in years.",
+    scores.rename_axis("CpGs"),
+    "The same CpGs and curves on the validation samples, without and with their "
+    "correlations. Errors and widths are in years.",
 )
-chapter.glue(
-    separate_coverage=round(by_hand.loc["separate", "coverage, %"]),
-    joint_coverage=round(by_hand.loc["together", "coverage, %"]),
-)
+
+# %% tags=["bookkeeping"]
+from compendium.book.findings import joint_clock as findings
+
+findings.by_hand(chapter, scores)
 
 # %% [markdown]
-# {term}`Coverage <coverage>` is the share of people whose interval holds their real age, and should be 90 %.
+# Coverage should be 90 %.
 # It is {glue:text}`separate_coverage` % with separate densities and {glue:text}`joint_coverage` % with the CpGs together.
 #
 # To see why, suppose that the curves are straight, with slopes $d$.
@@ -202,117 +186,87 @@ chapter.glue(
 #
 # A new {term}`study` is the harshest case of shared noise, since its {term}`batch effect` moves every sample in the same way.
 # `JointClock` adds to our sketch what it needs to meet one.
+# Its five steps each have a file in `compendium/models/joint`, with the constants below at the top.
 #
-# | Addition | Reason |
-# |---|---|
-# | Each training study gets an offset, and the offsets' covariance joins $\Sigma$. | Studies differ in age, so a flexible curve would learn their batches as ageing. |
-# | A sample may be shifted, and stretched about one half. | That is roughly what another normalisation does. |
-# | CpGs are added one by one, by the gain in $d^\top \Sigma^{-1} d$. | The CpGs most correlated with age tend to repeat each other. |
-# | A CpG that contradicts all the others is pulled in. | Probes fail, and some sit on a genetic variant. |
-# | Intervals are rescaled on samples left out inside the fit: whole studies, given three or more. | The model is only roughly true, and is too sure of itself. |
+# **1. Curves** (`curves.py`).
+# With $t$ the age as a share of the oldest trained one, the curve of a CpG in study $s$ is
+#
+# $$
+# \mu_k(a) + b_{sk} = c_{k0} + c_{k1}\, t + c_{k2} \log(1 + 17\, t) + c_{k3}\, e^{-100\, t} + b_{sk}.
+# $$
+#
+# The two bends are for growing up (`GROWTH_SCALE`) and for infancy (`INFANCY_SCALE`).
+# Studies differ in age, so without the offsets $b$ a curve would learn their batches as ageing.
+# A ridge penalty (`OFFSET_PENALTY`) keeps the offsets from taking over, and a sample's weight is one over the root of its study's size.
+#
+# **2. Noise** (`noise.py`).
+# Let $W$ be the covariance of the residuals, $B$ that of the offsets, and $\sigma$ the SD of a typical CpG.
+# A sample from a new study departs from the curves with covariance
+#
+# $$
+# \begin{aligned}
+# \Sigma = {} & (1 - \lambda)\, W + (\lambda + 0.05) \operatorname{diag} W \\
+# & + 0.5\, B + \operatorname{diag} B \\
+# & + (0.5\, \sigma)^2\, \mathbf{1}\mathbf{1}^\top + (\sigma / 8)^2 I.
+# \end{aligned}
+# $$
+#
+# The first line doubts correlations that rest on few samples, with $\lambda = 40 / (40 + n)$ (`HALF_TRUST_SAMPLES`, `RIDGE`).
+# The second expects the new study to differ partly as the known ones do, and partly in ways of its own (`SHARED_OFFSET_WEIGHT`, `OWN_OFFSET_WEIGHT`).
+# The third lets the whole sample shift, and gives every CpG some noise (`SHIFT_SD`, `FLOOR_SD`).
+# The values may also be stretched about one half (`STRETCH_SD`), which is roughly what another normalisation does.
+#
+# **3. Selection** (`selection.py`).
+# The CpGs most correlated with age tend to repeat each other.
+# So CpGs are added one by one, each time the one that most lowers $1 / d^\top \Sigma^{-1} d$, summed over three ages (`TARGET_AGES`).
+#
+# **4. Posterior** (`posterior.py`).
+# This is our `estimate`, with a mild prior on age.
+# Probes fail, and some sit on a genetic variant, so a CpG that contradicts all the others is pulled in (`OUTLIER_SDS`).
+#
+# **5. Widening** (`widening.py`).
+# The model is only roughly true, so its own intervals are not yet to be believed.
+# Steps 1 to 4 are repeated with samples left out, or whole studies if there are three or more.
+# Those are predicted as they are, from random panels of CpGs, and with added noise (`MOST_NOISE`).
+# A quantile regression then finds the factor that makes the intervals cover 90 %, as a function of age, missing CpGs and misfit.
 
 # %%
 clock = chapter.fit(JointClock(n_sites), training)
-tables["JointClock"] = clock.predict_table(validation.betas)
+wkde = chapter.fit(WKDEClock(n_sites, random_state=seed), training)
+joint_table = clock.predict_table(validation.betas)
+predictions = {
+    "WKDE": wkde.predict(validation.betas),
+    "Joint clock": joint_table["predicted_age"],
+}
 
 # %% tags=["hide-input"]
-wkde = chapter.fit(WKDEClock(n_sites, random_state=seed), training)
-tables = {"WKDE": wkde.predict_table(validation.betas)} | tables
-figure, axes = panels(1, 3, sharex=True, sharey=True)
-for ax, name in zip(axes, ["WKDE", "separate", "JointClock"], strict=True):
-    predicted_against_age(ax, validation.age, tables[name]["predicted_age"], name)
-    ax.label_outer()
 chapter.figure(
-    figure,
-    "The validation samples, by the paper's sum of densities, by a product of separate densities, and by the joint clock.",
-    alt="Three scatter plots of predicted against real age.",
+    draw.side_by_side(validation, predictions),
+    f"Ages of the validation samples by WKDE and by the joint clock. Both learned from "
+    f"the same {len(training):,} samples, and chose up to {n_sites} CpGs.",
+    alt="Predicted against real age for WKDE and for the joint clock.",
+    data=validation,
+    store="left_out_ages",
 )
 
 # %% [markdown]
 # ## Across studies
 #
 # Within a study, shared noise scatters people around their age.
-# Between studies it becomes an *offset*, the typical {term}`delta age` of a whole cohort, which no number of samples will average away.
+# Between studies it becomes an {term}`offset`, which no number of samples will average away.
+# One split can be lucky, so we compare the two clocks on every split of the studies that follows the paper's design.
+# Adults come first, because they are whom the paper mostly tested, and because children are easy for a clock with a bend.
 
-# %% tags=["hide-input"]
-if split.across_studies:
-    by_study = {
-        name: scores(table, validation.samples["study"])
-        for name, table in tables.items()
-    }
-    figure, axes = panels(1, 3, 3, sharey=True)
-    for ax, column, ideal, label in zip(
-        axes,
-        ["offset", "median error", "coverage, %"],
-        [0, 0, 90],
-        ["Offset (years)", "Median error (years)", "Coverage (%)"],
-        strict=True,
-    ):
-        ax.axvline(ideal, color=GREY, linewidth=1)
-        for (name, part), marker in zip(by_study.items(), "s^vo", strict=True):
-            ax.plot(part[column], part.index, marker, label=name, alpha=0.85)
-        ax.set(xlabel=label)
-    figure.legend(
-        *axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4
-    )
-    chapter.figure(
-        figure,
-        "Each validation study, under clocks that never saw it. Grey lines mark the ideal. WKDE has no interval.",
-        alt="Offset, median error and coverage of four clocks in each validation study.",
-        store="across_studies",
-    )
-else:
-    chapter.say(
-        "This run has no second study to validate on, so here is the figure from the real studies."
-    )
-    chapter.stored("across_studies")
+# %% tags=["bookkeeping"]
+findings.like_for_like(chapter, splits, wkde, clock)
 
 # %% [markdown]
-# One split can be lucky.
-# The fairer test makes each study in turn the {term}`left-out study`, and repeats everything without it, the choice of CpGs included.
+# A harder test makes each study in turn the {term}`left-out study`, and repeats everything without it, the choice of CpGs included.
+# We put only the joint clock to it.
+# WKDE needs people of every age to train on, and leaving out the one study of children or of the very old denies it that.
 
-# %% tags=["hide-input"]
-aged = shared_sites(everyone.subset(everyone.age.notna()))
-if len(aged.studies) >= 3:
-    rivals = {
-        "WKDE": WKDEClock(random_state=seed),
-        "Joint clock": JointClock(n_sites),
-    }
-    figure, axes = panels(1, 2, 3.7, sharex=True, sharey=True)
-    left_out = {}
-    for ax, (name, rival) in zip(axes, rivals.items(), strict=True):
-        left_out[name] = found = chapter.cached(
-            leave_one_study_out, rival, aged.betas, aged.age, aged.samples["study"]
-        )
-        predicted_against_age(
-            ax, found["age"], found["predicted_age"], name, found["study"]
-        )
-        ax.label_outer()
-    figure.legend(
-        *ax.get_legend_handles_labels(),
-        loc="outside lower center",
-        ncols=5,
-        markerscale=2.5,
-    )
-    chapter.figure(
-        figure,
-        f"Every sample's age, from clocks that never saw its study: WKDE with the paper's 27 CpGs, and the joint clock with up to {n_sites}. The figures in the corners pool all samples.",
-        alt="Predicted against real age for WKDE and for the joint clock, coloured by study.",
-        store="left_out_ages",
-    )
-    summary = summarise_studies(left_out["Joint clock"])
-    summary["coverage"] *= 100
-    chapter.table(
-        summary[["samples", *HEADINGS]].rename(columns=HEADINGS),
-        f"The joint clock with up to {n_sites} CpGs on each left-out study. Errors, offsets and widths are in years.",
-        store="left_out",
-    )
-else:
-    chapter.say(
-        "That takes three studies or more, so these results are stored too."
-    )
-    chapter.stored("left_out_ages")
-    chapter.stored("left_out")
+# %% tags=["bookkeeping"]
+findings.each_study_left_out(chapter, splits.cohort, clock)
 
 # %% [markdown]
 # The clock's design was chosen while looking at nine studies of GSE207605, so its figures on those are somewhat optimistic; its [model card](../docs/clocks.md) says how much.
@@ -325,27 +279,21 @@ else:
 # With less evidence, the answer simply gets wider.
 
 # %%
+betas = validation.betas[clock.sites_]
 person = (validation.age - validation.age.median()).abs().idxmin()
-counts = np.unique(np.geomspace(1, len(clock.sites_), 8).round().astype(int))
-densities = {
-    count: clock.distribution(validation.betas.loc[[person], clock.sites_[:count]])
-    for count in counts[::-2]
-}
+counts = np.unique(np.geomspace(1, betas.shape[1], 12).round().astype(int))
+# A row for each count, in which the person has only the clock's first CpGs.
+fewer = pd.DataFrame({count: betas.loc[person].iloc[:count] for count in counts}).T
+probabilities = clock.distribution(fewer)
+intervals = clock.predict_table(fewer)
 
 # %% tags=["hide-input"]
-figure, ax = panels(height=2.6)
-for count, density in densities.items():
-    if density.notna().all(axis=None):
-        ax.plot(density.columns, density.iloc[0], label=f"first {count} CpGs")
-ax.axvline(validation.age[person], color=GREY, linewidth=1, label="real age")
-ax.set(
-    xlabel="Age (years)", ylabel="Probability per year", xlim=(ages[0], ages[-1])
-)
-ax.legend()
-chapter.figure(
-    figure,
-    "One person's age, from more and more of the clock's CpGs.",
-    alt="Bell-shaped curves over age, with a vertical line at the real age.",
+chapter.explore(
+    draw.losing_sites(probabilities, intervals, validation.age[person]),
+    "One person's probability of each age, as the clock is given fewer and fewer of its "
+    "CpGs. The shaded part is the 90 % interval.",
+    alt="A bell-shaped curve over age that widens as CpGs are removed.",
+    data=validation,
 )
 
 # %% [markdown]
@@ -354,85 +302,75 @@ chapter.figure(
 
 # %%
 rng = np.random.default_rng(seed)
-betas = validation.betas[clock.sites_]
-orders = rng.random((200, betas.shape[1])).argsort(axis=1)
-rank = rng.choice(orders, len(betas))
+orders = rng.random((50, betas.shape[1])).argsort(axis=1)
+rank = rng.choice(
+    orders, len(betas)
+)  # each sample takes the CpGs in one of the orders
 thinned = {
     count: clock.predict_table(betas.where(rank < count)) for count in counts
 }
 
 # %% tags=["hide-input"]
-answered = {
-    count: table
-    for count, table in thinned.items()
-    if table["predicted_age"].notna().mean() > 0.5
-}
-by_count = compare(answered or {counts[-1]: thinned[counts[-1]]})
-fifths = pd.qcut(tables["JointClock"]["predicted_age"], 5, duplicates="drop")
-by_age = scores(
-    tables["JointClock"],
-    tables["JointClock"]["predicted_age"]
-    .groupby(fifths, observed=True)
-    .transform("median"),
-)
-figure, axes = panels(2, 2, 2.4, sharex="col", sharey="row")
-for (top, bottom), part, label in zip(
-    axes.T,
-    [by_count, by_age],
-    ["CpGs measured", "Predicted age (years)"],
-    strict=True,
-):
-    top.plot(part["interval width"] / 2, "o-", label="half the interval")
-    top.plot(part["median error"], "s-", label="median error")
-    bottom.plot(part["coverage, %"], "o-")
-    bottom.axhline(90, color=GREY, linewidth=1)
-    bottom.set(
-        xlabel=label,
-        ylim=(
-            min(60, by_age["coverage, %"].min(), by_count["coverage, %"].min()) - 2,
-            102,
-        ),
-    )
-axes[0, 0].set(ylabel="Years", ylim=0)
-axes[1, 0].set(ylabel="Coverage (%)")
-axes[0, 1].legend()
 chapter.figure(
-    figure,
-    "Error, interval and coverage as CpGs go missing (left), and in each fifth of the predicted ages with all CpGs (right). Counts at which most samples are refused an age are not drawn.",
-    alt="Four line charts: error and interval above, coverage below, against the number of CpGs and against predicted age.",
+    draw.calibration(thinned, joint_table, validation.age),
+    "Error, interval and coverage as CpGs go missing (left), and in each fifth of the "
+    "predicted ages with all CpGs (right). Counts at which most samples are refused an "
+    "age are not drawn.",
+    alt="Four line charts: error and interval above, and coverage below, against the "
+    "number of CpGs and against predicted age.",
+    data=validation,
     store="calibration",
 )
-chapter.say(
-    f"From {by_count.index[0]} to {by_count.index[-1]} CpGs, coverage stays between {by_count['coverage, %'].min():.0f} and {by_count['coverage, %'].max():.0f} %."
-)
-if not split.across_studies:
-    chapter.say("The same check across real studies:")
-    chapter.stored("calibration")
+
+# %% tags=["bookkeeping"]
+findings.with_fewer_sites(chapter, splits, thinned)
 
 # %% [markdown]
+# ## Is this person an adult?
+#
+# A row of `distribution` gives the probability of each year of age, so any question about age is a sum.
+# `predict_table` does that sum for us if we give it `older_than`.
+# The answer always agrees with the interval: it passes 0.95 just when the whole 90 % interval lies above 18.
+
+# %%
+adult = clock.distribution(betas).loc[:, 18:].sum(axis=1, skipna=False)
+verdict = pd.cut(
+    adult, [-1, 0.05, 0.95, 2], labels=["minor", "cannot say", "adult"]
+)
+truth = validation.age.ge(18).map({False: "under 18", True: "18 or over"})
+chapter.table(
+    pd.crosstab(truth.rename("real age"), verdict),
+    "The validation samples by their real age, and by what the clock says when it must "
+    "be 95 % sure.",
+)
+
+# %% [markdown]
+# Most people are far from 18, which makes such a table look better than it is.
+# The [model card](../docs/clocks.md) counts the mistakes among teenagers alone.
+#
 # ## When no age fits
 #
 # Probabilities add up to one even if every age explains the sample badly.
 # So the clock also reports how far the sample lies from the curves at its best age, as a multiple of what is usual: its {term}`misfit`.
 # To see it work, we spoil the validation samples on purpose, by giving each CpG's column the name of its neighbour.
+# We also try their average, in which each person's own noise has cancelled, so that it should fit too well.
 
 # %%
 mislabelled = betas.set_axis(np.roll(betas.columns, 1), axis="columns")
-spoilt = clock.predict_table(mislabelled)
+misfits = {
+    "real": joint_table["misfit"],
+    "mislabelled": clock.predict_table(mislabelled)["misfit"],
+    "average": clock.predict_table(betas.mean().to_frame().T)["misfit"],
+}
 
-# %% tags=["hide-input"]
-usual, wrong = tables["JointClock"]["misfit"], spoilt["misfit"]
-chapter.say(
-    f"The median misfit goes from {usual.median():.1f} to {wrong.median():.1f}. "
-    f"The clock writes a note above {clock.misfit_limit_:.1f}, which {100 * (usual > clock.misfit_limit_).mean():.0f} % of the real samples "
-    f"and {100 * (wrong > clock.misfit_limit_).mean():.0f} % of the spoilt ones exceed."
-)
+# %% tags=["bookkeeping"]
+findings.misfit(chapter, misfits, clock.misfit_limit_)
 chapter.finish()
 
 # %% [markdown]
 # ## Where this fails
 #
-# - **A batch that looks just like ageing cannot be cancelled.** A study can still be off by a year or two as a whole, so compare groups within a study.
+# - **A batch that looks just like ageing cannot be cancelled.** A study can still be off by a few years as a whole. Compare groups within a study, or [calibrate the clock](../docs/howto/calibrate.md) on some samples of known age.
 # - **90 % is an average.** A study's offset moves all of its samples at once, so one study may be covered less and another more.
 # - **One training study teaches nothing about the next.** The intervals then hold only for samples from the same laboratory and pipeline.
 # - **The interval is for calendar age.** Someone outside it is unusual, as one person in ten must be. That is no diagnosis.
@@ -467,8 +405,9 @@ shifted = {
     "together": estimate(unseen + 0.03, together),
     "JointClock": clock.predict_table(betas + 0.03),
 }
+before = by_hand | {"JointClock": joint_table}
 for name, table in shifted.items():
-    moved = table["predicted_age"] - tables[name]["predicted_age"]
+    moved = table["predicted_age"] - before[name]["predicted_age"]
     print(f"{name:>10}: {moved.median():+.1f} years")
 
 # %% [markdown]
