@@ -1,92 +1,91 @@
-"""Leave out each of nine studies in turn: ``python benchmarks/accuracy.py [SHEET] [--blood]``.
+"""Remake every figure of docs/clocks.md: ``python benchmarks/accuracy.py SHEET --blood``.
 
-Prints Markdown tables. SHEET has a `group` column that marks the controls; without it, GEO's own
-labels do. ``--blood`` also tests the recipe of the shipped clock, which takes several minutes.
+SHEET is ``blood_samples.csv`` of the studies folder; without it, GEO's own labels mark the
+controls. Prints Markdown tables: the methods side by side and, with ``--blood``, the model card.
 """
 
 import argparse
+from pathlib import Path
 
-import numpy as np
+import accuracy_blood
 import pandas as pd
+from accuracy_tables import ADULT, show
+from sklearn.base import clone
 
-from compendium import ElasticNetClock, JointClock, WKDEClock, load_clock
-from compendium.clocks.shipped import read_controls
+from compendium import ElasticNetClock, JointClock, WKDEClock
+from compendium.clocks.shipped import read_studies
 from compendium.cohorts.holdout import shared_sites
 from compendium.models.evaluation import leave_one_study_out
 from compendium.models.gaussian_process import GaussianProcessClock
+from compendium.models.wkde import paper_splits
 from compendium.stats.studies import summarise_studies
 
-CHILDREN = ["GSE103657", "GSE36054"]
 # Everyone in this study is 18.
 TWINS = "GSE154566"
-FIVE = ["cg16867657", "cg22454769", "cg19283806", "cg11807280", "cg00329615"]
-PEERS = {
+METHODS = {
     "WKDE, 27": WKDEClock(27),
-    "Gaussian process, 30": GaussianProcessClock(30),
-    "Gaussian process, 71": GaussianProcessClock(71),
     "Elastic net": ElasticNetClock(min_variance=0),
+    "Gaussian process, 27": GaussianProcessClock(27),
+    "Joint, 27": JointClock(27),
+    "Joint, 100": JointClock(100),
 }
 
 
-def joint_tables(name, n_sites, cohort, panels):
-    """Predict each left-out study from all CpGs, from five random halves, and from each panel."""
-    parts = {}
-    for study in cohort.studies:
-        left_out = cohort.samples["study"] == study
-        training, test = cohort.subset(~left_out), cohort.subset(left_out)
-        clock = JointClock(n_sites).fit(training.betas, training.age, training.samples["study"])
-        rng = np.random.default_rng(0)
-        views = [(name, clock.sites_)]
-        views += [(f"{name}, half", rng.permutation(clock.sites_)[::2]) for _ in range(5)]
-        views += [(f"{name}, {panel}", sites) for panel, sites in panels.items()]
-        for label, sites in views:
-            table = clock.predict_table(test.betas.filter(sites))
-            parts.setdefault(label, []).append(table.assign(age=test.age, study=study))
-    return {label: pd.concat(tables, ignore_index=True) for label, tables in parts.items()}
+def on_split(method, split):
+    training, validation, _ = split
+    clock = clone(method).fit(training.betas, training.age, training.samples["study"])
+    table = clock.predict_table(validation.betas)
+    table = table.assign(age=validation.age, study=validation.samples["study"])
+    adults = table[table["age"] >= ADULT]
+    pooled = summarise_studies(adults.assign(study="all")).iloc[0]
+    scores = {
+        "Adults' median error": pooled["median_error"],
+        "All ages' median error": (table["predicted_age"] - table["age"]).abs().median(),
+    }
+    if clock.has_interval:
+        scores["Adults' coverage, %"] = 100 * pooled["coverage"]
+        scores["Worst study's coverage, %"] = 100 * summarise_studies(table)["coverage"].min()
+        scores["Adults' width"] = pooled["width"]
+    return scores
 
 
-def show(title, table):
-    rows = [[title, *table.columns], ["---"] * (1 + table.shape[1]), *table.itertuples()]
-    print(*("| " + " | ".join(row) + " |" for row in rows), "", sep="\n", flush=True)
+def compare_on_the_papers_splits(controls):
+    splits = paper_splits(controls)
+    columns = {}
+    for name, method in METHODS.items():
+        scores = pd.DataFrame([on_split(method, split) for split in splits])
+        spread = scores.agg(["median", "min", "max"]).T
+        columns[name] = spread.apply(lambda row: "{:.1f} ({:.1f} to {:.1f})".format(*row), axis=1)
+    show(f"Median of {len(splits)} splits (range)", pd.concat(columns, axis=1).fillna(""))
 
 
-def report(tables):
-    scores = {name: summarise_studies(table) for name, table in tables.items()}
-    errors, coverage, width = {}, {}, {}
-    for name, score in scores.items():
-        error = score["median_error"]
-        means = {"Mean": error.mean(), "Without children": error.drop(CHILDREN).mean()}
-        errors[name] = dict(error) | means
-        if "coverage" in score:
-            overall = np.average(score["coverage"], weights=score["samples"])
-            coverage[name] = dict(score["coverage"]) | {"All samples": overall}
-            width[name] = score["width"]
-        if unanswered := score["unanswered"].sum():
-            print(f"{name} gave no age for {unanswered} samples.\n")
-    show("Median error, years", pd.DataFrame(errors).map("{:.2f}".format))
-    show("Coverage, %", (100 * pd.DataFrame(coverage)).map("{:.1f}".format))
-    show("Median width, years", pd.DataFrame(width).map("{:.1f}".format))
+def compare_study_by_study(controls):
+    shared = shared_sites(controls)
+    study = shared.samples["study"]
+    ages = shared.age.groupby(study).agg(lambda age: f"{age.min():.0f} to {age.max():.0f}")
+    columns = {"Ages": ages}
+    for name, method in METHODS.items():
+        table = leave_one_study_out(method, shared.betas, shared.age, study)
+        columns[name] = summarise_studies(table)["median_error"].map("{:.1f}".format)
+    adults_first = (shared.age >= ADULT).groupby(study).mean().sort_values(ascending=False).index
+    title = f"Median error, from {shared.betas.shape[1]} shared CpGs"
+    show(title, pd.DataFrame(columns).loc[adults_first])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sheet", nargs="?")
-    parser.add_argument("--blood", action="store_true")
+    parser.add_argument("sheet", nargs="?", type=Path)
+    parser.add_argument("--blood", action="store_true", help="the model card too: ten minutes")
     options = parser.parse_args()
-    controls = read_controls(options.sheet)
+    everyone = read_studies(options.sheet)
+    controls = everyone.where({"group": "control"})
     nine = controls.subset(controls.samples["study"] != TWINS)
-    shared = shared_sites(nine)
-    print(f"{len(shared):,} controls, {shared.betas.shape[1]} shared CpGs\n")
-    tables = {
-        name: leave_one_study_out(clock, shared.betas, shared.age, shared.samples["study"])
-        for name, clock in PEERS.items()
-    }
-    for n_sites in [30, 100]:
-        tables |= joint_tables(f"Joint, {n_sites}", n_sites, shared, {})
-    report(tables)
+    compare_on_the_papers_splits(nine)
+    compare_study_by_study(nine)
     if options.blood:
-        panels = {"shared": shared.betas.columns, "Hannum": load_clock("hannum").sites_, "5": FIVE}
-        report(joint_tables("blood", None, controls, panels))
+        accuracy_blood.left_out(everyone, accuracy_blood.fit_without_each_study(everyone))
+        if options.sheet:
+            accuracy_blood.outside(options.sheet.parent)
 
 
 if __name__ == "__main__":
