@@ -7,3 +7,5 @@ from .models.elastic_net import ElasticNetClock as ElasticNetClock
 from .models.joint.clock import JointClock as JointClock
 from .models.pacemaker import Pacemaker as Pacemaker
 from .models.wkde.clock import WKDEClock as WKDEClock
+from .report.make import Report as Report
+from .report.make import make_report as make_report

@@ -1,0 +1,1 @@
+"""Checks on samples: a module for each question, and each returns a `Check`."""

@@ -1,0 +1,43 @@
+"""What a check on samples returns."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+# With fewer samples, the cohort cannot say what is usual.
+FEWEST_TO_COMPARE = 9
+_MAD_TO_SD = 1.4826
+
+
+class Flag(NamedTuple):
+    """Why a sample deserves a look. One that has `failed` is kept out of the fits."""
+
+    sample: str
+    reason: str
+    failed: bool = True
+
+
+@dataclass(frozen=True)
+class Check:
+    """One check: what it looked at, or why it could not, and what it found.
+
+    A `warning` is about the whole cohort, and stands in place of a flag on most samples.
+    """
+
+    title: str
+    how: str
+    flags: list[Flag] = field(default_factory=list)
+    warning: str = ""
+    ran: bool = True
+
+
+def flagged(marks: pd.Series, reason: str, *, failed: bool = True) -> list[Flag]:
+    """Give each marked sample the same reason."""
+    return [Flag(sample, reason, failed) for sample in marks.index[marks]]
+
+
+def robust_sd(values: pd.Series) -> float:
+    """Estimate a standard deviation in a way that outliers do not inflate."""
+    return float(_MAD_TO_SD * np.abs(values - values.median()).median())

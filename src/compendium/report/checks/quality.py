@@ -1,0 +1,135 @@
+"""Did each array work, and is each sample of the same tissue as the rest?"""
+
+import numpy as np
+import pandas as pd
+
+from compendium.arrays.signals import signal_problems
+from compendium.clocks.scope import stated_tissues
+from compendium.cohorts.spelling import one_spelling
+from compendium.models.remarks import Concern, remarks_of
+from compendium.report.checks.check import FEWEST_TO_COMPARE, Check, Flag, flagged, robust_sd
+from compendium.report.scores import Scores
+
+# Shares of the CpGs that a typical sample of the same study and platform has.
+_MANY_GAPS, _FAILED_GAPS = 0.1, 0.25
+# A sample stands apart if it is this many times as far from the cohort as is typical, and also
+# this many robust SDs further. Real bloods, newborn to old, stay within about twice.
+_TIMES_AS_FAR, _FAR = 2.5, 5
+# Another tissue still has the same CpGs high and low. A failed array has lost that pattern.
+_LEAST_PATTERN = 0.6
+_FEWEST_SITES = 50
+# Beyond this share of the samples, it is the cohort that is unusual.
+_COMMON = 0.25
+_FEW = 3
+
+
+def check_signals(samples: pd.DataFrame) -> Check:
+    """Report what the scanner's signals say, if the cohort came from IDAT files."""
+    title = "Scanner signals"
+    if "failed_probes" not in samples:
+        return Check(title, "Only IDAT files hold the signals.", ran=False)
+    problems = signal_problems(samples)
+    flags = [Flag(sample, f"failed array: {text}") for sample, text in problems.items() if text]
+    return Check(title, "Judged each array's failed probes and brightness.", flags)
+
+
+def check_gaps(betas: pd.DataFrame, samples: pd.DataFrame) -> Check:
+    """Flag samples that lack many of the CpGs which others of their study and platform have."""
+    measured = betas.count(axis=1)
+    kinds = samples.reindex(columns=["study", "platform"]).astype(str)
+    lacking = 1 - measured / measured.groupby([kinds["study"], kinds["platform"]]).transform(
+        "median"
+    )
+    flags = [
+        Flag(sample, f"many gaps: lacks {share:.0%} of the usual CpGs", share > _FAILED_GAPS)
+        for sample, share in lacking[lacking > _MANY_GAPS].items()
+    ]
+    return Check("Missing values", "Counted each sample's measured CpGs.", flags)
+
+
+def check_profiles(betas: pd.DataFrame, samples: pd.DataFrame, scores: Scores) -> Check:
+    """Flag samples unlike the rest of their study, or unlike any that the lead clock knows."""
+    how = f"Compared each sample with what the clock {scores.lead} expects"
+    flags = []
+    comparable = len(betas) > _FEW and betas.shape[1] >= _FEWEST_SITES
+    if comparable:
+        how += ", and with the rest of its study"
+        age = _apparent_age(samples, scores)
+        for _, study in betas.groupby(samples["study"].astype(str)):
+            flags += _apart_from_the_rest(study, age[study.index])
+    flags += [
+        Flag(sample, "looks like a blend of other samples, and not one person")
+        for caution in scores.cautions("blend")
+        for sample in caution.samples
+    ]
+    doubts = _doubts(scores.tables[scores.lead]["note"])
+    warning = ""
+    if len(doubts) > max(_FEW, _COMMON * len(betas)):
+        warning = (
+            f"The clock {scores.lead} doubts {len(doubts):,} of {len(betas):,} samples. "
+            f"Its commonest note is: {doubts.mode()[0]}."
+        )
+    else:
+        unexplained = doubts.drop([flag.sample for flag in flags], errors="ignore")
+        # A clock doubts a few good samples by design, so it decides only where nothing else can.
+        flags += [Flag(sample, doubt, not comparable) for sample, doubt in unexplained.items()]
+    flags += _other_stated_tissue(samples)
+    return Check("Failed arrays and other tissues", f"{how}.", flags, warning)
+
+
+def _doubts(notes: pd.Series) -> pd.Series:
+    """Keep the remarks which say that a sample's values are abnormal, or gave no result."""
+    grave = (Concern.SUSPECT, Concern.NO_RESULT)
+    doubts = notes.map(
+        lambda note: "; ".join(one.text for one in remarks_of(note) if one.concern in grave)
+    )
+    return doubts[doubts != ""]
+
+
+def _apparent_age(samples: pd.DataFrame, scores: Scores) -> pd.Series:
+    """Give the age that each sample reads, which a wrong label cannot spoil, or else the stated."""
+    stated = samples["age"]
+    if not scores.about[scores.lead].is_age:
+        return stated
+    # A failed array can read any age, and must not get a part of the line to itself.
+    return scores.values[scores.lead].clip(upper=stated.max()).fillna(stated)
+
+
+def _without_age(departures: pd.DataFrame, age: pd.Series) -> pd.DataFrame:
+    """Take each CpG's trend with age out, since newborns lie far from children as a rule."""
+    if len(age) < FEWEST_TO_COMPARE or age.nunique() < 2:
+        return departures
+    design = np.c_[np.ones(len(age)), np.log1p(age.fillna(age.median()).clip(lower=0))]
+    left = departures - design @ (np.linalg.pinv(design) @ departures.fillna(0).to_numpy())
+    return left - left.median()
+
+
+def _apart_from_the_rest(betas: pd.DataFrame, age: pd.Series) -> list[Flag]:
+    if len(betas) <= _FEW:
+        return []
+    betas = betas.dropna(axis=1, how="all")
+    typical = betas.median()
+    distance = np.sqrt((_without_age(betas - typical, age) ** 2).mean(axis=1))
+    limit = _TIMES_AS_FAR * distance.median()
+    if len(betas) >= FEWEST_TO_COMPARE:
+        limit = max(limit, distance.median() + _FAR * robust_sd(distance))
+    flags = []
+    for sample in distance.index[(distance > limit) & (limit > 0)]:
+        pattern = betas.loc[sample].cov(typical) / typical.var()
+        reason = (
+            "far from the other samples: another tissue, or a very unusual mix of cells"
+            if pattern > _LEAST_PATTERN
+            else "failed array: its values have lost the pattern of the other samples"
+        )
+        flags.append(Flag(sample, reason))
+    return flags
+
+
+def _other_stated_tissue(samples: pd.DataFrame) -> list[Flag]:
+    """Flag the odd ones out of a sheet's tissues. A study of several tissues has none."""
+    if (tissue := one_spelling(stated_tissues(samples)).dropna()).empty:
+        return []
+    other = tissue != tissue.mode()[0]
+    if other.mean() > _COMMON:
+        return []
+    return flagged(other, f"another tissue than {tissue.mode()[0]}, says the sheet", failed=False)
