@@ -18,7 +18,11 @@ def report(tmp_path, monkeypatch):
     """Run the chapter on betas and a sheet; return what it says, and its CSV."""
     shown = []
     monkeypatch.setattr(outputs, "show", lambda content, *_, **more: shown.append((content, more)))
-    monkeypatch.setattr(outputs, "png", lambda figure: figure.draw_without_rendering())
+    monkeypatch.setattr(
+        "compendium.book.chapter.glue",
+        lambda _, html, **__: shown.append(({"text/html": html.data}, {})),
+    )
+    monkeypatch.setattr("compendium.book.chapter.figure_bytes", lambda figure: b"")
 
     def run(betas, sheet=None, **parameters):
         betas.T.to_csv(cohort := tmp_path / "betas.csv")
@@ -28,7 +32,7 @@ def report(tmp_path, monkeypatch):
             sheet.rename_axis("sample").to_csv(scope["samples"])
         with plt.rc_context():
             for cell in source_notebook("your_cohort").cells:
-                if cell.cell_type == "code" and "parameters" not in cell.metadata["tags"]:
+                if cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", []):
                     exec(cell.source, scope)
         (csv,) = (more["download"]["text"] for _, more in shown if "download" in more)
         text = "\n".join(content.get("text/html", "") for content, _ in shown)
@@ -54,13 +58,25 @@ def test_it_finds_a_planted_effect_a_swap_and_the_cell_mix(report, planted, cloc
     cells = pd.DataFrame(mix, betas.index) @ cell_reference().T.to_numpy()
     betas = betas.join(cells.set_axis(cell_reference().index, axis=1))
     text, table = report(betas, sheet, clock=clock, group="arm")
-    assert "older than &#x27;control&#x27;" in text
-    assert "Chance alone would rarely give that" in text
+    assert "arm: &lt;b&gt;$x$ vs control. Adjusted for age, there is an effect" in text
     assert "cell mix too" in text
     assert "<b>" not in text
     assert table["unusual"].str.contains("much older").eq(True).idxmax() == age.idxmax()
     np.testing.assert_allclose(table["granulocyte"], mix[:, 0], atol=1e-3)
     assert table["cell_residual"].notna().all()
+
+
+def test_numbered_groups_have_their_control_and_people_count_once(report, planted, clock):
+    betas, age = (part.iloc[np.repeat(np.arange(60), 2)] for part in planted)
+    betas = (betas + np.random.default_rng(0).normal(0, 0.01, betas.shape)).reset_index(drop=True)
+    person = np.repeat(np.arange(60), 2)
+    sheet = pd.DataFrame({"age": age.to_numpy(), "person": person, "dose": 5 * (person % 3)})
+    betas.index = sheet.index = [f"S{number}" for number in range(120)]
+    text, table = report(betas, sheet, clock=clock, group="dose", control=5)
+    assert "dose: 0 vs 5" in text
+    assert "dose: 10 vs 5" in text
+    assert "Values of the column person repeat" in text
+    assert {"predicted_age", "age_low", "delta_age", "age_residual", "dose"} <= set(table)
 
 
 def test_it_works_without_ages_and_with_reader_overrides(report, planted, tmp_path):
@@ -71,15 +87,15 @@ def test_it_works_without_ages_and_with_reader_overrides(report, planted, tmp_pa
     text, table = report(100 * betas[:30], sheet, **options)
     np.testing.assert_allclose(table["predicted_age"], fitted.predict(betas[:30]))
     assert "delta_age" not in table
-    assert "may only mean that one group is older" in text
+    assert "may only mean that some people are older" in text
 
 
 @pytest.mark.parametrize("sheet", [None, pd.DataFrame({"age": [40], "arm": ["a"]}, ["one"])])
 def test_it_works_with_one_sample_and_a_published_clock(report, sheet):
     betas = load_clock("hannum").reference.to_frame("one").T
     text, table = report(betas, sheet, clock="Hannum", group="" if sheet is None else "arm")
-    assert f"It is {table['predicted_age']['one']:.1f} years" in text
-    assert "gives no intervals" in text
+    assert f"reads {table['predicted_age']['one']:.1f} years" in text
+    assert ("could not be compared" in text) == (sheet is not None)
 
 
 def test_a_clock_is_not_scored_on_a_study_that_it_was_trained_on(report):
@@ -87,8 +103,8 @@ def test_a_clock_is_not_scored_on_a_study_that_it_was_trained_on(report):
     betas = pd.DataFrame({f"S{n}": profile * (1 - n / 100) for n in range(12)}).T
     sheet = pd.DataFrame({"age": range(30, 42), "study": "GSE40279"}, betas.index)
     text, _ = report(betas, sheet, clock="hannum")
-    assert "share their study, GSE40279," in text
-    assert "median error" not in text
+    assert "It was trained on this study" in text
+    assert "median error" not in text.lower()
 
 
 def test_a_clock_that_the_data_cannot_feed_stops_the_report(report, planted):
