@@ -1,5 +1,6 @@
 """Choosing the manifest for each kind of array among some IDAT files."""
 
+import pickle
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -79,12 +80,20 @@ def _fitter(file: Entry) -> Fitter:
     def manifest() -> Manifest:
         return read_manifest(file)
 
-    def fit(addresses: np.ndarray) -> Layout | None:
-        return Layout(manifest(), addresses) if manifest().describes(addresses) else None
+    def pickled(addresses: np.ndarray) -> bytes:
+        # The cache's own unpickler is written in Python, and slow on a million names.
+        fits = manifest().describes(addresses)
+        return pickle.dumps(Layout(manifest(), addresses) if fits else None)
 
-    # Reading a manifest takes as long as correcting fifty arrays.
-    version = stamp(file.home), file.name
-    return lambda addresses: remembered("layouts", (version, addresses), lambda: fit(addresses))
+    def fit(addresses: np.ndarray) -> Layout | None:
+        # Reading a manifest takes as long as correcting fifty arrays.
+        inputs = stamp(file.home), file.name, addresses
+        layout: Layout | None = pickle.loads(
+            remembered("layouts", inputs, lambda: pickled(addresses))
+        )
+        return layout
+
+    return fit
 
 
 def _from_geo(pair: Pair, count: int, files: list[Entry]) -> Entry:
