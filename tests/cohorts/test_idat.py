@@ -261,6 +261,16 @@ def test_a_blank_array_has_no_values_and_spoils_no_other(lab, arrays):
     assert "blank" in cohort.notes_of(Kind.UNKNOWN)[0]
 
 
+def test_an_array_with_many_failed_probes_is_pointed_out(lab, arrays):
+    assert not read(lab).notes_of(Kind.DOUBT)
+    addresses, green, red = arrays.scans[0]
+    dead = np.isin(addresses, arrays.manifest.probes[["a", "b"]][::5])
+    write_pair(lab / "poor", Scans(addresses, *(np.where(dead, 500, c) for c in (green, red))))
+    cohort = read(lab)
+    assert cohort.samples.loc["poor", "failed_probes"] == pytest.approx(0.21, abs=0.02)
+    assert "poor (2" in cohort.notes_of(Kind.DOUBT)[0]
+
+
 def peak_bytes(lab, repeats):
     source = IdatSource(lab)
     source.pairs, source.layouts = source.pairs * repeats, source.layouts * repeats

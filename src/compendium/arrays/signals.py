@@ -7,9 +7,6 @@ from compendium.errors import InputError, examples
 from compendium.reading.idat import quality
 from compendium.reading.probes import sex_chromosomes
 
-# Good arrays fail at about 1 % of their probes or fewer.
-MOST_FAILED = 0.05
-
 
 def intensity_check(
     methylated: pd.DataFrame,
@@ -65,7 +62,7 @@ def signal_problems(samples: pd.DataFrame) -> pd.Series:
         problems[fails.fillna(False)] = "its two signals are out of balance for a 450K blood array"
     dim = fails.fillna(False) & (samples["log_methylated"] < quality.MIN_INTENSITY)
     problems[dim] = "the array is dim"
-    failed = samples["failed_probes"][samples["failed_probes"] > MOST_FAILED]
+    failed = samples["failed_probes"][samples["failed_probes"] > quality.MOST_FAILED]
     problems[failed.index] = [f"{share:.0%} of its probes failed" for share in failed]
     return problems
 

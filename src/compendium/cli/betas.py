@@ -31,7 +31,6 @@ def betas(
     **reading: Any,
 ) -> None:
     """Write a cohort as a clean matrix of betas, with a row for each CpG."""
-    from compendium.arrays.signals import signal_problems
     from compendium.cohorts.writing import matrix_format, write_matrix
     from compendium.receipts import check_replaceable, replacing_with_receipt
     from compendium.spreadsheet import to_csv
@@ -44,9 +43,6 @@ def betas(
     for path in filter(None, [out, samples_out]):
         check_replaceable(path, "betas", [*cohort, *filter(None, [samples])])
     found = read(cohort, samples, where, **reading)
-    problems = signal_problems(found.samples)
-    for sample, problem in problems[problems != ""].items():
-        tell(f"Look at {sample}: {problem}.")
     with replacing_with_receipt(out, "betas") as matrix:
         write_matrix(found, matrix, format)
         if samples_out:

@@ -21,6 +21,7 @@ from compendium.reading.idat.finding import entries, find_pairs, holds_idat
 from compendium.reading.idat.layout import Layout
 from compendium.reading.idat.measuring import Measurement, Sites, measure, read_scans
 from compendium.reading.idat.naming import name_samples
+from compendium.reading.idat.quality import MOST_FAILED
 from compendium.reading.matrix.gather import MAX_VALUES, SINGLE_PRECISION_ABOVE
 from compendium.reading.notes import Kind, Note
 
@@ -111,7 +112,9 @@ class IdatSource:
         samples = pd.DataFrame(rows, self.facts.index, list(types)).astype(types)
         samples = samples.where(samples.notna()).assign(study=self.name)
         betas = pd.DataFrame(values, self.facts.index, columns.names, copy=False)
-        return Cohort(betas, samples, self.name, notes=tuple(self._notes(samples, columns, wanted)))
+        absent = wanted if wanted and columns.names.empty else ()
+        notes = *self._method_notes(columns), *self._trouble_notes(samples, absent)
+        return Cohort(betas, samples, self.name, notes=notes)
 
     def rows(self, wanted: Wanted = None) -> Iterator[pd.DataFrame]:
         """Yield the betas of one sample after another, on the same columns."""
@@ -125,33 +128,31 @@ class IdatSource:
         layout = self.layouts[row]
         return measure(read_scans(self.pairs[row], layout), layout, self.detection_p)
 
-    def _notes(self, samples: pd.DataFrame, columns: "_Columns", wanted: Wanted) -> Iterator[Note]:
-        kinds = Counter(layout.platform or "unnamed" for layout in self.layouts)
-        counts = ", ".join(f"{count:,} of the kind {kind}" for kind, count in kinds.items())
-        yield Note(Kind.READ_AS, f"Corrected each array by noob, from its IDAT files: {counts}.")
+    def _method_notes(self, columns: "_Columns") -> Iterator[Note]:
+        kinds = Counter(layout.platform or "unknown kind" for layout in self.layouts)
+        counts = ", ".join(f"{count:,} of {kind}" for kind, count in kinds.items())
+        yield Note(Kind.READ_AS, f"Corrected each array by noob, from its IDAT files ({counts}).")
         if self.detection_p < 1:
-            yield Note(
-                Kind.CHANGED, f"Masked values with a detection P above {self.detection_p:g}."
-            )
+            said = f"Masked values with a detection P above {self.detection_p:g}."
+            yield Note(Kind.CHANGED, said)
         if repeated := max(sites.n_repeated for sites in columns.sites.values()):
-            how = (
-                "Averaged the replicates"
-                if self.replicates == "mean"
-                else "Kept the first replicate"
-            )
-            yield Note(Kind.CHANGED, f"{how} of {repeated:,} CpGs.")
-        if len(blank := samples.index[samples["log_methylated"].isna()]):
-            yield Note(
-                Kind.UNKNOWN, f"These arrays are blank, and have no values: {examples(blank)}."
-            )
+            how = {"mean": "Averaged the replicates", "first": "Kept the first replicate"}
+            yield Note(Kind.CHANGED, f"{how[self.replicates]} of {repeated:,} CpGs.")
+
+    def _trouble_notes(self, samples: pd.DataFrame, absent: Collection[str]) -> Iterator[Note]:
+        blank, failed = samples["log_methylated"].isna(), samples["failed_probes"]
+        if blank.any():
+            said = f"These arrays are blank, and have no values: {examples(samples.index[blank])}."
+            yield Note(Kind.UNKNOWN, said)
+        if len(poor := failed[~blank & (failed > MOST_FAILED)].sort_values(ascending=False)):
+            shares = examples(f"{sample} ({share:.0%})" for sample, share in poor.items())
+            yield Note(Kind.DOUBT, f"Many probes failed on these arrays: {shares}.")
         if self._unscanned:
-            text = f"The sample sheet lists arrays that have no files: {examples(self._unscanned)}."
-            yield Note(Kind.JOIN, text)
-        if wanted and columns.names.empty:
-            text = (
-                f"The arrays have none of the CpGs wanted, such as {examples(sorted(wanted)[:3])}."
-            )
-            yield Note(Kind.UNKNOWN, text)
+            said = f"The sample sheet lists arrays that have no files: {examples(self._unscanned)}."
+            yield Note(Kind.JOIN, said)
+        if absent:
+            said = f"The arrays have none of the CpGs wanted ({examples(sorted(absent)[:3])})."
+            yield Note(Kind.UNKNOWN, said)
 
 
 class _Columns:

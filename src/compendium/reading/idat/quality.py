@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from compendium.reading.sex_words import FEMALE, MALE
 
+# Good arrays fail at about 1 % of their probes or fewer.
+MOST_FAILED = 0.05
 # The pacemaker paper's rule, with the line to the digits of its authors' code.
 MIN_INTENSITY, MAX_GAP = 10.5, 0.4
 _SLOPE, _INTERCEPT = 0.6673252, 3.71840352
