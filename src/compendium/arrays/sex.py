@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError
-from compendium.reading.probes import WHOLE_ARRAY, is_whole_array
+from compendium.reading.probes import is_whole_array
 from compendium.reading.sex_words import FEMALE, MALE
 from compendium.wheels import biolearn_file
+
+_TYPICAL_ARRAY = {"array_mean": 0.5, "array_sd": 0.37}
+_THINNING = 20
 
 
 @cache
@@ -29,7 +32,8 @@ def sex_from_betas(
     Parameters
     ----------
     betas : DataFrame
-        Samples × CpGs. Values are standardised within each sample, which takes the whole array.
+        Samples × CpGs. Each sample is standardised by the mean and spread of its whole array.
+        For anything smaller than 450K, those of a typical array stand in.
     whole_array : DataFrame, optional
         Each sample's ``array_mean`` and ``array_sd``, as ``read_cohort(whole_array_stats=True)``
         gives them, if `betas` is only a part.
@@ -39,18 +43,8 @@ def sex_from_betas(
     components = sex_components()
     if (found := components.index[components["pca"] == "X"].isin(betas.columns).sum()) < min_probes:
         raise InputError(f"Sex needs {min_probes} probes on X, but the betas have {found}.")
-    if whole_array is not None:
-        centre, spread = (whole_array.loc[betas.index, name] for name in ("array_mean", "array_sd"))
-    elif is_whole_array(betas.shape[1], "27K"):
-        # Evenly spaced probes give both figures to two digits, without a copy of the array.
-        step = betas.shape[1] // WHOLE_ARRAY["27K"]
-        thinned = betas[betas.columns.difference(components.index)[::step]]
-        centre, spread = thinned.mean(axis=1), thinned.std(axis=1)
-    else:
-        raise InputError(
-            f"Sex needs the whole array's mean and spread, but there are only {betas.shape[1]:,} "
-            "CpGs. Read them with whole_array_stats=True and pass the samples as whole_array."
-        )
+    own = _array_statistics(betas) if whole_array is None else whole_array.loc[betas.index]
+    centre, spread = own["array_mean"], own["array_sd"]
     table = pd.DataFrame(index=betas.index)
     for name, part in components.groupby("pca"):
         z = betas.reindex(columns=part.index).sub(centre, axis=0).div(spread, axis=0)
@@ -60,3 +54,12 @@ def sex_from_betas(
         table[name] = score.where(z.count(axis=1) >= min_probes)
     sex = np.sign(table["X"]).map({1: FEMALE, -1: MALE})
     return table.assign(sex=sex.mask(table["X"] * table["Y"] > 0))
+
+
+def _array_statistics(betas: pd.DataFrame) -> pd.DataFrame:
+    # A selection's own figures mislead. 27K's mean of 0.3 would move men to the edge of women.
+    if not is_whole_array(betas.shape[1]):
+        return pd.DataFrame(_TYPICAL_ARRAY, betas.index)
+    # Evenly spaced probes give both figures to two digits, without a copy of the array.
+    thinned = betas[betas.columns.difference(sex_components().index)[::_THINNING]]
+    return pd.DataFrame({"array_mean": thinned.mean(axis=1), "array_sd": thinned.std(axis=1)})
