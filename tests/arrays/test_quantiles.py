@@ -80,5 +80,5 @@ def test_refuses_what_is_no_manifest(tmp_path):
     with pytest.raises(InputError, match="no manifest at"):
         read_probe_types(path)
     path.write_text("sample,age\nS1,30\n")
-    with pytest.raises(InputError, match=r"sheet\.csv lacks the columns Name and Infinium"):
+    with pytest.raises(InputError, match=r"sheet\.csv is not .* Name, Infinium"):
         read_probe_types(path)

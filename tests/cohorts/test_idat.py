@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from fixtures.idat import idat_bytes, manifest_text, padded, write_pair
 
-from compendium import InputError
+from compendium import InputError, read_cohort
 from compendium.arrays.genotypes import same_person
 from compendium.cohorts.idat import IdatSource, is_idat_source
 from compendium.cohorts.manifests import GEO_MANIFESTS
@@ -99,6 +99,26 @@ def test_geos_names_gzip_and_archives_give_the_same(packing, lab, arrays, tmp_pa
     assert cohort.betas.equals(clean.betas.set_axis(["GSM1", "GSM2", "GSM3"]))
     by_barcode = pd.DataFrame({"id": BARCODES})
     assert list(read(source, by_barcode).samples.index) == BARCODES
+
+
+def test_files_named_one_by_one_are_one_study(lab):
+    whole = read_cohort(lab)
+    listed = read_cohort(sorted(lab.glob("*.idat")))
+    assert listed.betas.equals(whole.betas) and listed.samples.equals(whole.samples)
+    assert list(read_cohort(list(lab.glob("*R0[13]*Red.idat"))).samples.index) == BARCODES[::2]
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        {"file": [f"{barcode}_Grn.idat" for barcode in BARCODES]},
+        {"Basename": [f"C:\\scans\\{barcode}" for barcode in BARCODES]},
+        {"Slide": ["200123456789.0"] * 3, "Array": ["R01C01", "R02C01", "R03C01"]},
+    ],
+)
+def test_a_users_sheet_may_know_the_arrays_in_several_ways(ids, lab):
+    sheet = pd.DataFrame(ids).assign(age=[30, 50, 70])[::-1]
+    assert list(read_cohort(lab, sheet).age) == [30, 50, 70]
 
 
 def test_an_unpacked_copy_and_a_circle_of_links_do_no_harm(lab):
@@ -242,7 +262,7 @@ def test_a_wrong_cut_or_absent_manifest_is_named(lab, arrays, write, tmp_path):
             r"_Grn\.idat .* m\.csv is not its manifest",
         ),
         (manifest_text(arrays.manifest)[:50_000], r"m\.csv lists no .* may be cut off"),
-        (b"sample,age\n", r"m\.csv lacks the columns Name and AddressA_ID"),
+        (b"sample,age\n", r"m\.csv is not Illumina's CSV manifest"),
     ]:
         with pytest.raises(InputError, match=message):
             read(lab, manifest=str(write(text, "m.csv")))

@@ -1,8 +1,9 @@
 """A folder or an archive of IDAT files as a cohort."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from pathlib import Path
@@ -17,7 +18,14 @@ from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.manifests import layouts_for
 from compendium.errors import InputError, examples
 from compendium.reading.idat.detection import DETECTION_LIMIT
-from compendium.reading.idat.finding import entries, find_pairs, holds_idat
+from compendium.reading.idat.finding import (
+    Entry,
+    both_colours,
+    entries,
+    find_pairs,
+    holds_idat,
+    is_idat_file,
+)
 from compendium.reading.idat.layout import Layout
 from compendium.reading.idat.measuring import Measurement, Sites, measure, read_scans
 from compendium.reading.idat.naming import name_samples
@@ -41,16 +49,45 @@ _MOST_THREADS = 4
 Wanted = Collection[str] | None
 
 
+class IdatFiles(tuple[Path, ...]):
+    """IDAT files that were named one by one, as a shell does for ``scans/*.idat``."""
+
+
 def is_idat_source(source: object) -> bool:
-    """Whether this is the path of an IDAT file, or of a folder or an archive that holds some."""
+    """Whether this is IDAT files, or the path of a folder or an archive that holds some."""
+    return isinstance(source, IdatFiles) or _is_path_that(holds_idat, source)
+
+
+def with_idat_files_joined(sources: list[Any]) -> list[Any]:
+    """Make one source of the IDAT files in a list and put it first."""
+    joined, files = [], []
+    for source in sources:
+        if _is_path_that(is_idat_file, source):
+            files.append(Path(source).expanduser())
+        else:
+            joined.append(source)
+    return [IdatFiles(files), *joined] if files else joined
+
+
+def _is_path_that(test: Callable[[Path], bool], source: object) -> bool:
     try:
-        return (
-            isinstance(source, str | Path)
-            and source != ""
-            and holds_idat(Path(source).expanduser())
-        )
+        return isinstance(source, str | Path) and source != "" and test(Path(source).expanduser())
     except OSError:
         return False
+
+
+def _find(source: str | Path | IdatFiles) -> tuple[str, list[Entry]]:
+    """Name a source after its folder or archive, and list its files."""
+    if not isinstance(source, IdatFiles):
+        path = Path(source).expanduser()
+        if not is_idat_file(path):
+            return re.sub(r"(?i)(_RAW)?(\.tar|\.zip)?$", "", path.resolve().name), list(
+                entries(path)
+            )
+        source = IdatFiles([path])
+    files = [file.parent.resolve() / file.name for file in source]
+    root = Path(os.path.commonpath([file.parent for file in files]))
+    return root.name, both_colours(files, root)
 
 
 class IdatSource:
@@ -71,20 +108,16 @@ class IdatSource:
 
     def __init__(
         self,
-        path: str | Path,
+        source: str | Path | IdatFiles,
         sheet: pd.DataFrame | None = None,
         *,
         manifest: str | None = None,
         detection_p: float = DETECTION_LIMIT,
         replicates: str = "mean",
     ) -> None:
-        path = Path(path).expanduser()
-        files = list(entries(path))
-        self.name = re.sub(
-            r"(?i)((_RAW)?\.(tar|zip)|_RAW|_(Grn|Red)\.idat(\.gz)?)$", "", path.resolve().name
-        )
+        self.name, files = _find(source)
         self.pairs = find_pairs(files)
-        self.facts, self._unscanned = name_samples([pair.stem for pair in self.pairs], files, sheet)
+        self.facts, self._unscanned = name_samples(self.pairs, files, sheet)
         self.layouts = layouts_for(self.pairs, files, manifest)
         self.detection_p, self.replicates = detection_p, replicates
 

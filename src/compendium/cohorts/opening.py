@@ -12,7 +12,7 @@ from compendium.cohorts import geo
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.embedded import read_embedded
 from compendium.cohorts.geo.records import GeoRecords
-from compendium.cohorts.idat import IdatSource, is_idat_source
+from compendium.cohorts.idat import IdatSource, is_idat_source, with_idat_files_joined
 from compendium.cohorts.sources import Arrays, InMemory, Source, Tables
 from compendium.errors import InputError
 from compendium.files import stamp
@@ -58,7 +58,7 @@ class Request:
 
 def open_sources(given: Any, request: Request, sheet_files: Collection[Path]) -> list[Source]:
     """Open one source or a list of them. `sheet_files` are no samples if a folder holds them."""
-    listed = list(given) if isinstance(given, list | tuple) else [given]
+    listed = with_idat_files_joined(list(given) if isinstance(given, list | tuple) else [given])
     if not listed:
         raise InputError("No cohort was given.")
     ids = set() if request.sheet is None else set(request.sheet.text.to_numpy().ravel()) - {""}

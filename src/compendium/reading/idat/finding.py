@@ -4,7 +4,7 @@ import os
 import re
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -80,19 +80,27 @@ def holds_idat(path: Path) -> bool:
     """Whether this is an IDAT file, or a folder, tar or zip archive with one in it."""
     if path.is_dir() or (path.is_file() and path.suffix.lower() in (".tar", ".zip")):
         return any(_IDAT.fullmatch(entry.name) for entry in entries(path))
-    return path.is_file() and _IDAT.fullmatch(path.name) is not None
+    return is_idat_file(path)
+
+
+def is_idat_file(path: Path) -> bool:
+    """Whether this is one IDAT file, plain or gzipped."""
+    return _IDAT.fullmatch(path.name) is not None and path.is_file()
 
 
 def entries(path: Path) -> Iterator[Entry]:
-    """List the files of a folder or an archive at any depth, or those of one file's sample."""
-    if path.is_dir():
-        found = _in_folder(path)
-    elif _IDAT.fullmatch(path.name):
-        found = (Entry.of(file) for file in path.parent.iterdir() if _same_sample(file, path))
-    else:
-        found = _in_archive(path)
+    """List the files of a folder or an archive, at any depth."""
+    found = _in_folder(path) if path.is_dir() else _in_archive(path)
     # macOS leaves a hidden twin of each file in archives and on shared disks.
     return (entry for entry in found if not entry.file_name.startswith("."))
+
+
+def both_colours(files: Collection[Path], root: Path) -> list[Entry]:
+    """List some IDAT files, and the other colour of each, by their paths from `root`."""
+    samples = set(map(_sample, files))
+    beside = (file for folder in {file.parent for file in files} for file in folder.iterdir())
+    found = (file for file in beside if _sample(file) in samples)
+    return [Entry.of(file, file.relative_to(root).as_posix()) for file in found]
 
 
 def find_pairs(files: list[Entry]) -> list[Pair]:
@@ -115,9 +123,8 @@ def find_pairs(files: list[Entry]) -> list[Pair]:
     return [Pair(stem, pair["Grn"], pair["Red"]) for stem, pair in sorted(halves.items())]
 
 
-def _same_sample(file: Path, given: Path) -> bool:
-    ours, theirs = _HALF.fullmatch(file.name), _HALF.fullmatch(given.name)
-    return ours["stem"] == theirs["stem"] if ours and theirs else file == given
+def _sample(file: Path) -> tuple[Path, str | None]:
+    return (file.parent, half["stem"]) if (half := _HALF.fullmatch(file.name)) else (file, None)
 
 
 def _in_folder(root: Path) -> Iterator[Entry]:

@@ -121,7 +121,7 @@ def _table_rows(lines: Iterator[str], columns: tuple[str, ...], name: str) -> It
     header = next((cells for cells in headings if set(columns) <= set(cells)), None)
     if header is None:
         raise InputError(
-            f"{name} lacks the columns {' and '.join(columns)} of Illumina's CSV manifest."
+            f"{name} is not Illumina's CSV manifest, which has the columns {', '.join(columns)}."
         )
     places = [header.index(column) for column in columns]
     count = max(places) + 1

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from compendium.errors import InputError, examples
-from compendium.reading.idat.finding import Entry
+from compendium.reading.idat.finding import Entry, Pair
 from compendium.reading.names import plain
 from compendium.reading.options import Options
 from compendium.reading.sheet.text import read_sheet
@@ -33,21 +33,23 @@ def with_barcodes(sheet: pd.DataFrame) -> pd.DataFrame:
 
 
 def name_samples(
-    stems: list[str], files: list[Entry], given: pd.DataFrame | None
+    pairs: list[Pair], files: list[Entry], given: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return what the sheets among `files` say of each pair, on the samples' ids, as text.
 
-    The ids are the sheet's sample names, GEO's accessions, the files' stems or their barcodes:
-    the first of these that the user's `given` sheet knows best. Also list the barcodes on the
-    folder's sheets that have no files.
+    The ids are the sheet's sample names, GEO's accessions, the files' stems, their barcodes or
+    their whole names: the first of these that the user's `given` sheet knows best. Also list the
+    barcodes on the folder's sheets that have no files.
     """
+    stems = [pair.stem for pair in pairs]
     barcodes = [_find(_BARCODE, stem) for stem in stems]
     sheet = None if given is None else _by_barcode(given)
     own = _folder_sheet(files) if sheet is None else pd.DataFrame()
     choices = [[_find(_ACCESSION, stem) for stem in stems], stems, barcodes]
+    choices += [pair.green.file_name for pair in pairs], [pair.red.file_name for pair in pairs]
     if names := _sample_names(own if sheet is None else sheet):
-        pairs = zip(barcodes, stems, strict=True)
-        choices.insert(0, [names.get(barcode) or stem for barcode, stem in pairs])
+        both = zip(barcodes, stems, strict=True)
+        choices.insert(0, [names.get(barcode) or stem for barcode, stem in both])
     known = set() if given is None else set(with_barcodes(given).to_numpy().ravel())
     distinct = [ids for ids in choices if len(set(ids)) == len(ids)]
     ids = max(distinct, key=lambda ids: len(known.intersection(ids)))
@@ -73,7 +75,8 @@ def _barcodes(sheet: pd.DataFrame) -> pd.Series | None:
                     f"A spreadsheet has rounded the sample sheet's {rounded.name} to "
                     f"{rounded.iloc[0]}. Format that column as text, and enter it again."
                 )
-            barcodes = columns[slide] + "_" + columns[position]
+            # A column of numbers with a gap in it is often written as decimals.
+            barcodes = columns[slide].str.removesuffix(".0") + "_" + columns[position]
             if barcodes.str.fullmatch(_BARCODE).any():
                 return barcodes.where(barcodes.str.fullmatch(_BARCODE), "")
     if "basename" in columns:
