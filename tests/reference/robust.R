@@ -19,6 +19,14 @@ write.csv(
   "robust_residuals.csv", row.names = FALSE
 )
 
+# 500 people from birth onwards get 7 degrees of freedom, and the logarithm of age.
+i <- 1:500
+lifespan <- data.frame(age = 90 * (i / 500)^2, dose = i %% 7)
+lifespan$state <- 10 * sqrt(lifespan$age) + 0.1 * lifespan$dose + (1 + i / 100) * sin(i^2)
+wide <- lm(state ~ dose + log1p(age) + ns(age, df = 7), lifespan)
+found <- coef_test(wide, "CR3", cluster = i, test = "Satterthwaite")[2, ]
+write.csv(data.frame(estimate = found$beta, error = found$SE, p = found$p_Satt), "robust_lifespan.csv")
+
 followed <- read.csv("survival/people.csv")
 followed$pair <- (seq_len(nrow(followed)) - 1) %/% 2
 cox <- coxph(Surv(years, died) ~ age + score, followed, cluster = pair)

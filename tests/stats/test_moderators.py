@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from compendium.errors import InputError
 from compendium.stats.moderators import moderator_test
+from compendium.stats.survival import cox_model
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 PEOPLE = pd.read_csv(REFERENCE / "moderators_people.csv")
@@ -32,6 +33,14 @@ def test_the_papers_method_matches_r(correction):
 def test_the_default_matches_rs_spline_and_sandwich():
     columns = ["estimate", "error", "p"]
     np.testing.assert_allclose(run()[columns], ROBUST[columns], rtol=1e-7)
+
+
+def test_a_large_study_with_children_matches_rs_longer_curve():
+    i = np.arange(1, 501)
+    people = pd.DataFrame({"age": 90 * (i / 500) ** 2, "dose": i % 7})
+    state = 10 * np.sqrt(people["age"]) + 0.1 * people["dose"] + (1 + i / 100) * np.sin(i**2)
+    from_r = pd.read_csv(REFERENCE / "robust_lifespan.csv", index_col=0)
+    np.testing.assert_allclose(moderator_test(state, people, "dose")[list(from_r)], from_r, 1e-7)
 
 
 def test_clustered_errors_match_r():
@@ -61,6 +70,14 @@ def test_numbered_plates_give_the_result_of_named_ones():
     numbered = PEOPLE.assign(plate=np.arange(90) % 3 + 1)
     named = numbered.assign(plate="P" + numbered["plate"].astype(str))
     np.testing.assert_allclose(run(numbered, adjust="plate")["p"], run(named, adjust="plate")["p"])
+
+
+def test_plates_that_go_with_the_factor_are_pointed_out_until_allowed_for():
+    people = PEOPLE.sort_values("smoking").assign(Sample_Plate=np.arange(90) // 9)
+    notes = run(people)["note"]
+    assert notes.str.startswith("smoking goes with Sample_Plate").all() and "dose" not in notes[0]
+    assert run(people, cluster="Sample_Plate")["note"].eq("").all()
+    assert run(people.assign(Sample_Plate=np.arange(90) % 9))["note"].eq("").all()
 
 
 def test_the_least_exposed_are_kept():
@@ -104,6 +121,15 @@ def test_baseline_and_level_change_the_table():
     coded = PEOPLE.assign(smoking=PEOPLE["smoking"].map({"never": 0.0, "current": 1, "ex": 2}))
     np.testing.assert_allclose(run(coded, baseline={"smoking": 0})["p"], ROBUST["p"])
     assert (run(level=0.5)["low"] > run()["low"]).all()
+
+
+def test_a_cox_model_of_the_same_sheet_has_the_same_baselines():
+    people = PEOPLE.assign(years=np.arange(90) % 17 + 1, died=np.arange(90) % 3 > 0)
+    people["sex"] = np.resize(["F", "F", "M"], 90)[np.argsort(people["dose"])]
+    terms = run(people, ["smoking", "sex"], adjust=())["term"]
+    assert terms.tolist() == ["current vs never", "ex vs never", "f vs m"]
+    labels = cox_model(people, ["smoking", "sex"]).table.index
+    assert labels.tolist() == ["smoking: current", "smoking: ex", "sex: f"]
 
 
 def test_a_sheet_as_typed_gives_the_clean_result():

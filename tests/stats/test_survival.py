@@ -10,7 +10,7 @@ from lifelines import CoxPHFitter
 from lifelines.datasets import load_rossi
 
 from compendium.errors import InputError
-from compendium.stats.cox_data import cox_data
+from compendium.stats.cox.data import cox_data
 from compendium.stats.follow_up import follow_up
 from compendium.stats.survival import cox_model, cox_scan, extremes
 
@@ -199,3 +199,17 @@ def test_a_bent_clock_does_not_stand_in_for_a_bent_hazard():
     assert table.loc["clock", "p"] > 0.05 and "age: bend 3" in table.index
     scan = cox_scan(sheet[["clock"]] / 100, sheet, ["age"])
     assert scan.loc["clock", "p"] == pytest.approx(table.loc["clock", "p"], rel=1e-4)
+
+
+def test_only_the_cpgs_that_bend_with_age_get_its_curve():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(30, 90, 400)
+    death = rng.exponential(20 / np.exp(0.05 * (age - 60)))
+    sheet = pd.DataFrame({"age": age, "years": death.clip(max=15), "died": death < 15})
+    percent = pd.DataFrame({"straight": age, "bent": age - 0.01 * (age - 60).clip(0) ** 2}) / 2
+    percent += rng.normal(0, 1, percent.shape)
+    scan = cox_scan(percent / 100, sheet, ["age"])
+    for name, rows in {"straight": 2, "bent": 6}.items():
+        table = cox_model(sheet.join(percent), [name, "age"]).table
+        assert len(table) == rows
+        assert scan.loc[name, "p"] == pytest.approx(table.loc[name, "p"], rel=1e-4)

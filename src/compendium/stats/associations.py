@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError, check_choice, examples
-from compendium.stats.cox_data import followed
-from compendium.stats.cox_fit import fit_cox, proportionality
+from compendium.stats.batches import batch_numbers, uneven_batches
+from compendium.stats.cox.data import followed
+from compendium.stats.cox.fit import fit_cox, proportionality
 from compendium.stats.design import Design, Term, as_list, design_matrix, sheet_of
 from compendium.stats.follow_up import follow_up
 from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress
@@ -70,14 +72,17 @@ def associations(
     sheet = sheet_of(scores, samples)
     age = ["age"] if "age" in sheet and sheet["age"].count() else []
     covariates = as_list([*as_list(adjust), *age])
-    options = {"baseline": baseline, "cluster": cluster}
+    design_for = partial(
+        design_matrix, sheet, adjust=covariates, baseline=baseline, cluster=cluster
+    )
 
     results: list[_Result] = []
     for factor in as_list(test):
-        design = design_matrix(sheet, factor, covariates, **options)
+        design = design_for(factor)
+        design.notes.extend(uneven_batches(design, batch_numbers(sheet, design)))
         results += _checked(factor, list(_shifts(scores, design)), design)
     if time is not None and event is not None:
-        design = design_matrix(sheet, (), covariates, **options)
+        design = design_for()
         outcomes = follow_up(sheet, time, event, time_unit, skip_years=0).reindex(sheet.index)
         results += _checked(event, list(_hazards(scores, design, outcomes, event)), design)
 

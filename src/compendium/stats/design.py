@@ -6,16 +6,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
 
 from compendium.errors import InputError, check_choice, examples
 from compendium.models.trend import root_age
+from compendium.stats.age_curve import age_curve
 from compendium.stats.factors import choose_baseline, names_labels, read_column
 from compendium.stats.repeats import clusterings, repeat_columns
 
 METHODS = ("robust", "paper", "linear")
-_SPLINE_DF = 4
-_SAMPLES_PER_DF = 10
 _LEVELS_ALWAYS_ALLOWED = 10
 
 
@@ -87,7 +85,7 @@ class Design:
         if self.age is None:
             return np.empty((len(self.values), 0))
         if self.method == "robust":
-            return age_spline(self.age, age_knots(self.age[fitted], fitted.sum()))
+            return age_curve(self.age, self.age[fitted], fitted.sum())
         return np.c_[self.age, root_age(self.age)] if self.method == "paper" else self.age[:, None]
 
 
@@ -138,26 +136,6 @@ def design_matrix(
         if name not in declared
     ]
     return Design(terms, np.hstack(blocks), tested, age, clusters, method, notes)
-
-
-def age_knots(age: np.ndarray, observations: int) -> np.ndarray:
-    """Return the knots of R's ``splines::ns(age, df = 4)``, with those at the ends.
-
-    With under 40 `observations` there is a degree of freedom for every ten, and never more than
-    the distinct ages allow.
-    """
-    df = min(_SPLINE_DF, max(1, observations // _SAMPLES_PER_DF), len(np.unique(age)) - 1)
-    return np.unique(np.quantile(age, np.linspace(0, 1, df + 1)))
-
-
-def age_spline(age: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    """Return columns that, with a constant, span the natural cubic splines on these knots."""
-    if len(knots) < 2:
-        return np.empty((len(age), 0))
-    spline = CubicSpline(knots, np.eye(len(knots))[:, 1:], bc_type="natural")
-    # Beyond its last knots, a natural spline goes straight on.
-    inside = age.clip(knots[0], knots[-1])
-    return np.asarray(spline(inside) + spline(inside, nu=1) * (age - inside)[:, None])
 
 
 def sheet_of(scores: pd.Series | pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:

@@ -16,7 +16,7 @@ _USUAL_BASELINES = (
     *("control", "controls", "ctrl", "healthy", "normal", "placebo", "untreated", "unexposed"),
     *("never", "never smoker", "non-smoker", "nonsmoker", "none", "no", "false", "0"),
 )
-PERSON_WORDS = "person|donor|subject|patient|participant|individual|animal"
+PERSON_WORDS = "person|donor|subject|patient|participant|individual|volunteer|animal"
 FAMILY_WORDS = "family|household|pair|twinpair|litter"
 _LABEL_WORDS = (
     "plate|batch|chip|beadchip|slide|array|sentrix|barcode|position|well|row|col|column|lane|run"

@@ -7,6 +7,7 @@ import pandas as pd
 
 from compendium.errors import InputError, check_choice
 from compendium.reading.sex_words import FEMALE, sex_of
+from compendium.stats.batches import batch_numbers, uneven_batches
 from compendium.stats.design import Design, as_list, design_matrix, sheet_of
 from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress
 
@@ -74,6 +75,7 @@ def moderator_test(
     )
     outcomes = dict(zip(scores, scores.to_numpy(float, na_value=np.nan).T, strict=True))
     terms = [term for term in design.terms if term.factor in tested]
+    batches = batch_numbers(sheet, design) if method == "robust" else {}
     effects, rows = [], []
     for study, members in _studies(sheet, by).items():
         own = design.take(members)
@@ -83,6 +85,7 @@ def moderator_test(
             left_out |= {"sex": f"{female:.0%} female"} if female > max_female else {}
         own = own.keep(~own.columns_of(left_out))
         remarks = [f"{name} left out: {why}" for name, why in left_out.items()]
+        remarks += uneven_batches(own, {name: batch[members] for name, batch in batches.items()})
         for model, outcome in outcomes.items():
             fit = regress(own, outcome[members])
             found = {effect.term: effect for effect in fit.effects}

@@ -10,8 +10,9 @@ import pandas as pd
 from compendium.errors import InputError, examples
 from compendium.models.base import check_fractions
 from compendium.parallel import thread_count
-from compendium.stats.cox_data import FEWEST_DEATHS, CoxData, cox_data
-from compendium.stats.cox_fit import clustered_errors, fit_cox, proportionality, with_age_curve
+from compendium.stats.cox.bends import Bends
+from compendium.stats.cox.data import FEWEST_DEATHS, CoxData, cox_data
+from compendium.stats.cox.fit import clustered_errors, fit_cox, proportionality
 from compendium.stats.regression import t_test
 
 # Small enough that a batch stays in the processor's cache.
@@ -52,8 +53,8 @@ def cox_model(
 ) -> CoxFit:
     """Regress the hazard of death on columns of a sheet from `follow_up`, with Efron's ties.
 
-    Columns, `baseline` and `cluster` are read as in `moderator_test`. If the deaths show that the
-    log hazard is not straight in ``age``, the bends of a natural spline are added, in rows of
+    Columns, `baseline` and `cluster` are read as in `moderator_test`. If the log hazard or a
+    covariate is not straight in ``age``, the bends of that test's curve are added, in rows of
     their own. ``method="paper"`` adds none, and does not look for repeated people.
     """
     data = cox_data(sheet, covariates, baseline=baseline, cluster=cluster, method=method)
@@ -96,16 +97,16 @@ def cox_scan(
         raise InputError(
             f"These people of the sheet have no betas: {examples(data.ids[rows < 0])}."
         )
-    start = _without_cpg(data)
-    if curved := with_age_curve(data, start):
-        data, start = curved, _without_cpg(curved)
+    start, bends = _without_cpg(data), Bends.of(data)
+    if bends and (bends.in_covariates() or bends.in_hazard(start)):
+        data, start, bends = bends.curved, _without_cpg(bends.curved), None
     values = check_fractions(betas).to_numpy()
     step = max(1, _BATCH_CELLS // (len(rows) * (len(start) + 1)))
     results = np.empty((5, betas.shape[1]))
 
     def scan(first: int) -> None:
         batch = np.ascontiguousarray(values[rows, first : first + step].T, dtype=float)
-        results[:, first : first + step] = _scan_batch(data, 100 * batch, start)
+        results[:, first : first + step] = _scan_batch(data, bends, 100 * batch, start)
 
     with ThreadPoolExecutor(thread_count()) as pool:
         list(pool.map(scan, range(0, betas.shape[1], step)))
@@ -137,22 +138,37 @@ def _without_cpg(data: CoxData) -> np.ndarray:
     return np.asarray(beta[0])
 
 
-def _scan_batch(data: CoxData, percent: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, ...]:
+def _scan_batch(
+    data: CoxData, bends: Bends | None, percent: np.ndarray, start: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Fit CpGs × people. A CpG that follows the `bends` of age gets them in its model."""
     present = np.isfinite(percent)
     people, deaths = present.sum(axis=1), present[:, data.risks.deaths].sum(axis=1)
     mean = percent.sum(axis=1, where=present) / people.clip(1)
     centred = np.where(present, percent - mean[:, None], 0)
     spread = np.sqrt((centred**2).sum(axis=1) / people.clip(1))
     spread[(spread < 1e-9) | (deaths < FEWEST_DEATHS)] = np.inf
-    x = np.empty((len(percent), len(start) + 1, percent.shape[1]))
-    x[:, 0], x[:, 1:] = centred / spread[:, None], data.x
+    standard = centred / spread[:, None]
+    found = _fit_each(data, standard, present, start)
+    if bends and (bent := bends.followed_by(standard)).any():
+        found[:, bent] = _fit_each(bends.curved, standard[bent], present[bent], bends.padded(start))
+    coef, error, df = found
+    return coef / spread, error / spread, df, people, deaths
+
+
+def _fit_each(
+    data: CoxData, standard: np.ndarray, present: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """Return the coefficient, error and degrees of freedom of each standardised CpG."""
+    x = np.empty((len(standard), len(start) + 1, standard.shape[1]))
+    x[:, 0], x[:, 1:] = standard, data.x
     beta, errors = data.risks.maximise(x, np.r_[0, start], present)
     error, df = errors[:, 0], np.full(len(x), np.inf)
     if data.design.clusters and (found := np.isfinite(error)).any():
         error[found], df[found], _ = clustered_errors(
             data, x[found], beta[found], present[found], column=0
         )
-    return beta[:, 0] / spread, error / spread, df, people, deaths
+    return np.array([beta[:, 0], error, df])
 
 
 def _wald(coef: np.ndarray, se: np.ndarray, df: np.ndarray) -> pd.DataFrame:

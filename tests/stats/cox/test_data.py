@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from compendium.errors import InputError
-from compendium.stats.cox_data import cox_data
+from compendium.stats.cox.data import cox_data
 
 
 @pytest.fixture

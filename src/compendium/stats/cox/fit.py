@@ -1,15 +1,14 @@
 """Fitting one Cox model on lifelines, and the score tests and clustered errors that it lacks."""
 
 import warnings
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from compendium.stats.cox_data import CoxData
-from compendium.stats.design import Term, age_knots, age_spline
+from compendium.stats.cox.bends import Bends
+from compendium.stats.cox.data import CoxData
 from compendium.stats.sandwich import (
     Errors,
     cluster_sums,
@@ -25,7 +24,6 @@ _STEP_SIZES = (0.95, 0.1)
 _FLAT_SCORE = 1e-3
 # A coefficient or error this large, per standard deviation, was on its way to infinity.
 _BOUNDLESS = 100
-_BENT_BELOW_P = 0.01
 
 
 class CoxEstimates(NamedTuple):
@@ -40,46 +38,22 @@ class CoxEstimates(NamedTuple):
 
 def fit_cox(data: CoxData) -> CoxEstimates:
     """Fit the model, with a curve for age if it needs one and clustered errors if it has any."""
+    bends = Bends.of(data)
+    if bends and bends.in_covariates():
+        data, bends = bends.curved, None
     beta, error = _maximise(data)
-    if curved := with_age_curve(data, beta):
-        data = curved
+    if bends and bends.in_hazard(beta):
+        data = bends.curved
         beta, error = _maximise(data)
     errors = Errors(error, np.full(len(beta), np.inf), np.full(len(beta), "", object))
     if data.design.clusters:
         x = data.x[None]
         for column in np.flatnonzero(data.design.columns_of(data.design.tested)):
-            found = clustered_errors(data, x, beta[None], data.everyone, column)
-            errors.error[column], errors.df[column], errors.cluster[column] = np.ravel(
-                np.array(found, object)
-            )
+            found = clustered_errors(data, x, beta[None], data.everyone, int(column))
+            for field, (value,) in zip(errors, found, strict=True):
+                field[column] = value
         _unset_single_cluster_terms(data, errors)
     return CoxEstimates(data, beta / data.spread, errors.error / data.spread, *errors[1:])
-
-
-def with_age_curve(data: CoxData, beta: np.ndarray) -> CoxData | None:
-    """Add the bends of a natural spline of age, if a score test at `beta` shows a need for them."""
-    design = data.design
-    if design.method != "robust" or Term("age") not in design.terms:
-        return None
-    age = design.values[:, design.terms.index(Term("age"))]
-    spline = age_spline(age, age_knots(age, data.died.sum()))
-    if spline.shape[1] < 2:
-        return None
-    # Without their straight part, the bends leave age's own row as the average slope.
-    line, _ = np.linalg.qr(np.c_[np.ones(len(age)), age])
-    bends = spline[:, :-1] - line @ (line.T @ spline[:, :-1])
-    terms = [Term("age", f"bend {number + 1}") for number in range(bends.shape[1])]
-    design = replace(
-        design,
-        terms=[*design.terms, *terms],
-        values=np.c_[design.values, bends],
-        notes=[*design.notes, "age enters as a curve, since a straight line did not fit"],
-    )
-    curved = replace(data, design=design)
-    start = np.r_[beta, np.zeros(len(terms))]
-    _, score, information = data.risks.derivatives(curved.x[None], start[None], data.everyone)
-    chisq = score[0] @ np.linalg.pinv(information[0], hermitian=True) @ score[0]
-    return curved if chdtrc(len(terms), chisq) < _BENT_BELOW_P else None
 
 
 def clustered_errors(
@@ -89,7 +63,8 @@ def clustered_errors(
 
     They are those of R's ``coxph(cluster = ...)``, which are too small when clusters are few,
     divided by that shortfall. It and the degrees of freedom are taken from the least-squares fit
-    that weights each person by their expected deaths, which a Cox model resembles.
+    that weights each person by their expected deaths, which a Cox model resembles. With G clusters
+    the variance is raised by a further G / (G - 1), as leaving out each cluster would raise it.
     """
     _, _, information = data.risks.derivatives(x, beta, present)
     shares, expected = data.risks.residuals(x, beta, present)
@@ -99,8 +74,10 @@ def clustered_errors(
     weights = (basis @ np.linalg.pinv(triangle)[:, column, :, None])[..., 0]
     candidates = {}
     for name, clusters in data.design.clusters.items():
-        variance = np.sum(cluster_sums(shifts, clusters) ** 2, axis=(1, 2))
+        sums = cluster_sums(shifts, clusters)
+        count = sums.shape[1]
         with np.errstate(divide="ignore", invalid="ignore"):
+            variance = np.sum(sums**2, axis=(1, 2)) * count / (count - 1)
             found, df = satterthwaite(basis, weights, clusters)
             candidates[name] = np.sqrt(variance * np.sum(weights**2, axis=1) / found), df
     return most_cautious(candidates)

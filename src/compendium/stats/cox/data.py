@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError, check_choice, examples
-from compendium.stats.cox_likelihood import RiskSets
+from compendium.stats.cox.likelihood import RiskSets
 from compendium.stats.design import Design, Term, as_list, design_matrix
 from compendium.stats.regression import factors_of, independent_columns, overlaps
 

@@ -1,0 +1,1 @@
+"""The parts of a Cox model. `compendium.stats.survival` puts them together."""
