@@ -63,7 +63,11 @@ class Cohort:
 
     def subset(self, rows: Any) -> "Cohort":
         """Keep the samples given by a boolean mask or by their ids."""
-        return replace(self, betas=self.betas.loc[rows], samples=self.samples.loc[rows])
+        samples = self.samples.loc[rows]
+        # A copy of whole arrays takes gigabytes.
+        everyone = samples.index.equals(self.betas.index)
+        betas = self.betas.copy(deep=False) if everyone else self.betas.loc[rows]
+        return replace(self, betas=betas, samples=samples)
 
     def where(self, conditions: Mapping[str, Any] | None) -> "Cohort":
         """Keep the samples whose sheet columns hold the given value, or one of a list."""

@@ -34,7 +34,7 @@ _ANY = tuple(Input)
 
 OPTIONS = {
     "cpgs_in": Option("Whether the CpGs are the rows or the columns.", ("rows", "columns")),
-    "scale": Option("The scale of the values.", ("fraction", "percent", "m-value")),
+    "scale": Option("The scale of the values.", ("fraction", "percent", "m-value", "logit")),
     "out_of_range": Option("What becomes of a value outside its scale.", ("refuse", "gap", "clip")),
     "zeros": Option("Whether every exact zero is a gap, or none is.", ("gap", "keep")),
     "detection_p": Option(

@@ -11,20 +11,28 @@ SAMPLE_ID = re.compile(
 )
 PERSON_ID = re.compile(r"id|name|(subject|patient|participant|individual|donor|animal)( ?id)?")
 SITE_ID = re.compile(r"id ?ref|(cpg|probe|site|target|ilmn|marker)s? ?(id|name|site)?s?")
+_AGE_IN = r"( ?(in ?)?(y|yrs?|years?|mos?|months?|wks?|weeks?|days?)| (in )?[wd])"
+_SPECIMEN = "(blood|sample|specimen|tissue|dnam?|methylation)"
+_OCCASION = (
+    "(sampling|sample|collection|draw|donation|recruitment|enroll?ment|baseline|visit"
+    "|exam(ination)?|measurement|assessment|interview|biopsy)"
+)
+_AGE_AT = rf" ?(at ?(the )?(time of )?)?({_SPECIMEN} ?)?{_OCCASION}| (at )?(blood|dna)"
 AGE = re.compile(
     r"((chronological|chron|calendar|actual|real|true|current|sample|donor|patient|subject"
     r"|participant) ?)?age"
-    r"( ?at ?(the )?(time of )?((blood|sample|specimen|tissue|dna) ?)?"
-    r"(sampling|sample|collection|draw|donation|recruitment|enroll?ment|baseline|visit|exam))?"
-    r"( ?(in ?)?(y|yrs?|years?|mos?|months?|wks?|weeks?|days?)| (in )?[wd])?( ch1)?"
-    r"|alter( (in )?(jahren?|monaten?|wochen|tagen?))?"
+    rf"(({_AGE_AT})?{_AGE_IN}?|{_AGE_IN}({_AGE_AT}))( ch1)?"
+    r"|alter( (in )?(jahren?|monaten?|wochen|tagen?))?|âge|edad|età|idade|leeftijd"
 )
 AGE_UNIT = re.compile(r"age ?units?|units? of age")
 # What follows the word may be a key to the codes, as in "sex (1=m, 2=f)".
 SEX = re.compile(
-    r"((reported|self reported|donor|patient|subject|biological) ?)?(sex|gender|geschlecht)"
-    r"( ([mf]|(fe)?male) .*| \d.*| ch1)?"
+    r"((reported|self reported|donor|patient|subject|biological) ?)?(sexe?|gender|geschlecht)"
+    r"( at birth)?( ([mf]\d?|(fe)?male) .*| \d.*| ch1)?"
 )
+SEX_INDICATOR = re.compile(r"(is ?|sex ?|gender ?)?(?P<sex>female|male)( sex| gender)?")
+# A slide and a place on it. This one is matched against text as it stands.
+ARRAY = re.compile(r"\d{10,12}_R\d\dC\d\d")
 
 
 def tidy(text: str) -> str:

@@ -8,6 +8,8 @@ PROBE = re.compile(
     r"(cg\d+|rs\d+|(?i:cg\d{8}|rs\d{6,}|ch\.\w+?\.\d+[FR]?|nv-GRCh[\w-]+?))"
     r"(?i:_[TB][CO]\d{2,3})?(?:\.\d+)?"
 )
+# The rows that sesame adds for control probes.
+CONTROL_PROBE = re.compile(r"ctl[_.-]\w*\d{4}.*")
 # The usual spellings alone. The group is the id as `site_name` gives it.
 USUAL_PROBE = r"(cg\d+|rs\d+|ch\.[\dXY]+\.\d+[FR])(?:_[TB][CO]\d{2,3})?"
 

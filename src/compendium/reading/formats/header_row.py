@@ -8,6 +8,9 @@ from compendium.reading import names
 from compendium.reading.formats.cells import NUMBER, mostly_numbers
 from compendium.reading.probe_ids import PROBE
 
+# TCGA's archive and Firehose name the samples in one line, and what each column holds in the next.
+_TCGA_CORNER = ["Hybridization REF", "Composite Element REF"]
+
 
 def find_separator(lines: list[str]) -> str:
     """Choose the separator that gives the most lines the same number of cells."""
@@ -30,6 +33,9 @@ def find_header(rows: list[list[str]], name: str) -> tuple[int, list[str]]:
     """Return how many rows come before the data, and a name for every column."""
     if _is_one_sample_without_header(rows):
         return 0, ["ID_REF", "VALUE"]
+    if [row[0] for row in rows[:2]] == _TCGA_CORNER and len(rows) > 2:
+        pairs = zip(rows[0], rows[1], strict=False)
+        return 2, [sample if field == "Beta_value" else field for sample, field in pairs]
     at = _header_position(rows)
     header, body = rows[at], rows[at + 1 :]
     if not body:

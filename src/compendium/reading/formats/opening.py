@@ -44,7 +44,7 @@ def open_table(
 
 
 def _text_table(file: File, given_encoding: str | None, option: str, sheet: bool) -> Table:
-    encoding = given_encoding or text.find_encoding(file, option)
+    encoding = given_encoding or text.find_encoding(file, option, sheet)
     open_text = partial(text.open_text, file, encoding)
     preamble: list[str] = []
     with open_text() as stream:

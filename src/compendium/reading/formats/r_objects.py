@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -49,6 +50,9 @@ def r_table(file: File, part: str | None, option: str, sites: Wanted, sheet: boo
         fitting = [part]
     else:
         fitting = [name for name in found if found[name].has_probes != sheet] or list(found)
+        # What lies deeper is more likely a part of something else, such as a fitted model.
+        depth = min((name.count("$") for name in fitting), default=0)
+        fitting = [name for name in fitting if name.count("$") == depth]
     if not fitting:
         raise InputError(
             f"{file.name} holds no matrix, data frame, SummarizedExperiment or ExpressionSet. "
@@ -60,7 +64,7 @@ def r_table(file: File, part: str | None, option: str, sites: Wanted, sheet: boo
             f"Choose with {spelled(option)}."
         )
     values, samples = found[fitting[0]]
-    notes = [Note(Kind.READ_AS, f"Read {fitting[0]} of {file.name}.")] if len(found) > 1 else []
+    notes = [Note(Kind.READ_AS, f"Read {fitting[0]} of {file.name}.")] if fitting[0] else []
     text = None if samples is None else as_text_frame(samples)
     return frame_table(file.name, values, sites, text, notes)
 
@@ -69,18 +73,41 @@ def _load(file: File) -> Any:
     import rdata
 
     content = file.content()
-    extension = ".rda" if content.startswith(RDATA) else ".rds"
+    is_workspace = content.startswith(RDATA)
     with warnings.catch_warnings():
         # It warns of each class that it hands over as plain slots, which is how we want them.
         warnings.simplefilter("ignore")
         try:
-            parsed = rdata.parser.parse_data(content, extension=extension)
-            return rdata.conversion.convert(parsed, default_encoding="utf-8")
+            parsed = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")
+            return _workspace(parsed.object) if is_workspace else _convert(parsed.object)
         except Exception as error:  # The library has no error of its own for a file it cannot read.
             raise InputError(
                 f"{file.name} is cut off, or holds an R object that cannot be read here "
                 f"({type(error).__name__}). In R, save the matrix alone, with saveRDS or write.csv."
             ) from None
+
+
+def _workspace(pair: Any) -> dict[str, Any]:
+    """Convert each object of R's linked list. rdata fails on some, such as functions."""
+    objects = {}
+    while pair.tag is not None:
+        with suppress(AssertionError, NotImplementedError):
+            objects[_convert(pair.tag)] = _convert(pair.value[0])
+        pair = pair.value[1]
+    return objects
+
+
+def _convert(thing: Any) -> Any:
+    from rdata import conversion
+
+    classes = {**conversion.DEFAULT_CLASS_MAP, "Date": _dates}
+    return conversion.convert(thing, classes, default_encoding="utf-8")
+
+
+def _dates(days: Any, attributes: object) -> np.ndarray:
+    """Write R's days since 1970 as dates, lest they pass for a measurement."""
+    dates = pd.to_datetime(pd.array(days, "Float64"), unit="D", errors="coerce")
+    return np.asarray(dates.strftime("%Y-%m-%d"))
 
 
 def _tables(thing: Any, path: str, name: str, depth: int = 0) -> Iterator[tuple[str, _Found]]:

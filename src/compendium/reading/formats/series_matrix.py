@@ -7,7 +7,7 @@ from itertools import islice
 import pandas as pd
 
 from compendium.errors import InputError
-from compendium.reading.names import tidy
+from compendium.reading.names import ARRAY, tidy
 
 TABLE_BEGIN, TABLE_END = "!series_matrix_table_begin", "!series_matrix_table_end"
 # Fields that may say who a sample is, as opposed to how it was processed.
@@ -76,7 +76,7 @@ def header_sheet(header: Sequence[str], name: str) -> pd.DataFrame:
                 add_fact(sample, column, cell)
     for cells in field(header, "Sample_supplementary_file")[:1]:
         for sample, cell in zip(samples, cells, strict=False):
-            if array := re.search(r"\d{10,12}_R\d\dC\d\d", cell):
+            if array := ARRAY.search(cell):
                 sample["sentrix"] = array[0]
     return pd.DataFrame(samples, pd.Index(accessions[0], name="sample")).fillna("")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from compendium.errors import InputError
 from compendium.reading.formats.packed import File
@@ -14,22 +14,24 @@ from compendium.reading.options import spelled
 MAX_LINE = 64_000_000
 # Small enough to stay in the processor's cache.
 BLOCK_CHARACTERS = 1 << 17
-# What Excel and R write. Offered every encoding, the library takes a short sheet's ö for Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
-_DECIDING_BYTES = 1 << 20
+# A byte order mark comes first. To guess from letter frequencies would misread short sheets.
+_ENCODINGS = ["utf-8", "windows-1252"]
+# Only a matrix's header is likely to hold names, but any row of a sheet may.
+_BYTES_OF_MATRIX, _BYTES_OF_SHEET = 1 << 20, 1 << 26
 
 
-def find_encoding(file: File, option: str) -> str:
+def find_encoding(file: File, option: str, sheet: bool) -> str:
     """Name a file's encoding, or else the `option` that would."""
-    start = file.start(_DECIDING_BYTES)
-    if len(start) == _DECIDING_BYTES:
+    start = file.start(size := _BYTES_OF_SHEET if sheet else _BYTES_OF_MATRIX)
+    if len(start) == size:
         start = start.rstrip(bytes(range(128, 256)))  # The cut may have split a character.
-    if (best := from_bytes(start, cp_isolation=_ENCODINGS).best()) is None:
+    decoded = UnicodeDammit(start, user_encodings=_ENCODINGS)
+    if "\0" in (decoded.unicode_markup or "").rstrip("\0"):
         raise InputError(
-            f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252. If it is a table, save it "
-            f"as CSV UTF-8, or name its encoding with {spelled(option)}."
+            f"{file.name} is not plain text. If it is a table, save it as CSV UTF-8, or name its "
+            f"encoding, such as utf-16-le, with {spelled(option)}."
         )
-    return best.encoding
+    return decoded.original_encoding or _ENCODINGS[0]
 
 
 @contextmanager

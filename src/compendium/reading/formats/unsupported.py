@@ -13,9 +13,9 @@ _SAVE = "Save it as CSV or parquet"
 _UNPACK = "Unpack it, and give the file or the folder inside"
 _FROM_SEQUENCING = (
     "Make one table with a row for each CpG and two columns of read counts for each sample, as in "
-    "ID_REF,S1_meth,S1_unmeth. For a clock that was built on arrays, name each row by the probe at "
-    "its position (cg16867657), from Illumina's manifest for your genome build. To train your own "
-    "clock, names such as chr6:11044877 will do"
+    "ID_REF,S1_meth,S1_unmeth, or one column of fractions. For a clock that was built on arrays, "
+    "name each row by the probe at its position (cg16867657), from Illumina's manifest for your "
+    "genome build. To train your own clock, names such as chr6:11044877 will do"
 )
 _FROM_READS = f"Call methylation first, as with Bismark. Then: {_FROM_SEQUENCING}"
 _SIGNATURES = {
@@ -33,9 +33,17 @@ _SIGNATURES = {
     rb"(?i:\s*<(!doctype|html|\?xml))": "a web page, not a table. Download the file itself",
     rb"version https://git-lfs": "a pointer of Git LFS, not the file. Run git lfs pull",
     rb"BAM\x01|CRAM|@HD\t|@\S[^\n]*\n[ACGTN]{20}": f"a file of sequenced reads. {_FROM_READS}",
+    rb"Bismark methylation extractor": (
+        f"a list of calls on single reads. Run bismark2bedGraph. Then: {_FROM_SEQUENCING}"
+    ),
+    rb"\^(DATABASE|SERIES|PLATFORM|SAMPLE) =": (
+        "a SOFT file of GEO. Give the series matrix, or the accession, as in geo:GSE52588"
+    ),
     rb"\x26\xfc\x8f\x88|\xeb\xf2\x89\x87": f"a bigWig or bigBed track. {_FROM_SEQUENCING}",
 }
-_CHROMOSOME = re.compile(r"(chr)?([0-9]{1,2}|[XYM]|MT)|chr\w+|N[CW]_\d+\.\d+", re.IGNORECASE)
+_CHROMOSOME = re.compile(
+    r"[0-9]{1,2}|[XYM]|MT|(chr|scaffold|contig)\w+|(N[CW]_|[A-Z]{2,6})\d{6,}\.\d+", re.IGNORECASE
+)
 _CHROMOSOME_COLUMN = re.compile(r"chr|chrom(osome)?|seqnames?")
 
 
@@ -51,6 +59,8 @@ def refuse_sequencing_calls(table: Table) -> None:
     header = [names.plain(name) for name in table.header]
     if {"coverage", "freqc"} <= set(header):
         program = "methylKit"
+    elif "called sites" in header:
+        program = "nanopolish"
     elif _is_position(table.header) and all(map(_is_position, table.head)):
         program = "Bismark, modkit, MethylDackel or a like program"
     elif _CHROMOSOME_COLUMN.fullmatch(header[0]) and not _names_its_sites(table):

@@ -91,7 +91,7 @@ class Matrix:
             scales.check_one_scale(pd.DataFrame(values, cut.samples), self.scale, name)
         values = scales.to_fractions(values, self.scale)
         # A zero that comes from signals, counts or M-values was measured.
-        if options.zeros or (self.reader.offset is None and self.scale != "m-value"):
+        if options.zeros or (self.reader.offset is None and self.scale not in scales.LOGARITHMIC):
             leading = partial(self._leading_of, chunk, cut.rows)
             changes += mask_zeros(values, cut.sites, leading, self.scale, options.zeros)
         values, clipped = scales.into_range(
@@ -120,7 +120,13 @@ def open_matrix(table: Table, options: Options, sites: Wanted, ids: Collection[s
     elif options.scale is not None:
         scale = options.scale
     else:
-        scale = scales.find_scale(leading, table.name, _has_percent_signs(table, layout))
+        named_percent = all("%" in name for name in layout.measured.names)
+        # A spreadsheet keeps a fraction behind a cell that it shows in per cent.
+        percent = _has_percent_signs(table, layout) or (
+            named_percent and leading.gt(1).any(axis=None)
+        )
+        scale = scales.find_scale(leading, table.name, percent)
+        scales.refuse_unclear_base(scale, " of ".join(filter(None, [options.part, table.name])))
         scales.check_one_scale(leading, scale, table.name)
     fractions = scales.to_fractions(leading.to_numpy(), scale)
     leading = pd.DataFrame(fractions, leading.index, leading.columns)
@@ -159,8 +165,7 @@ def _leading_columns(table: Table, layout: Layout, reader: ValueReader) -> pd.Da
 
 def _has_percent_signs(table: Table, layout: Layout) -> bool:
     columns = layout.measured.used()[:50]
-    in_cells = any(row[at].endswith("%") for row in table.head for at in columns)
-    return in_cells or all("(%)" in table.header[at] for at in columns)
+    return any(row[at].endswith("%") for row in table.head for at in columns)
 
 
 def _map_ahead(function: Callable[[Chunk], Block], chunks: Iterable[Chunk]) -> Iterator[Block]:

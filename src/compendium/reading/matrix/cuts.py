@@ -14,7 +14,7 @@ from compendium.reading.matrix.layout import Layout
 from compendium.reading.matrix.roles import Measured, Role
 from compendium.reading.names import plain
 from compendium.reading.notes import Kind, Note
-from compendium.reading.probe_ids import is_plain_cpg, site_name
+from compendium.reading.probe_ids import CONTROL_PROBE, is_plain_cpg, site_name
 
 _UNNAMED_ROWS = Note(Kind.LEFT_OUT, "Left out {} rows that have no name.")
 _SUMMARY_ROWS = Note(Kind.LEFT_OUT, "Left out {} rows of totals, averages or other statistics.")
@@ -46,7 +46,7 @@ class SiteRows:
         named = {at: site_name(label) for at, label in enumerate(labels) if at not in others}
         if self._wanted is not None:
             named = {at: site for at, site in named.items() if site in self._wanted}
-        facts = [at for at in others if labels[at] and not SUMMARY.fullmatch(plain(labels[at]))]
+        facts = [at for at in others if _may_be_fact(labels[at])]
         text = pd.DataFrame([others[at] for at in facts], [labels[at] for at in facts], samples).T
         unnamed = sum(not labels[at] and any(cells) for at, cells in others.items())
         rows, sites = np.array(list(named), int), list(named.values())
@@ -76,6 +76,10 @@ class SiteRows:
         return cells
 
 
+def _may_be_fact(label: str) -> bool:
+    return bool(label) and not (SUMMARY.fullmatch(plain(label)) or CONTROL_PROBE.fullmatch(label))
+
+
 class SampleRows:
     """Cuts the chunks of a table with samples in rows."""
 
@@ -83,6 +87,7 @@ class SampleRows:
         self._table, self._layout = table, layout
         sites = [site_name(name) for name in layout.measured.names]
         places = [at for at, site in enumerate(sites) if wanted is None or site in wanted]
+        self._facts = [at for at in layout.other if not CONTROL_PROBE.fullmatch(table.header[at])]
         self._measured, self._sites = layout.measured.select(places), [sites[at] for at in places]
 
     def cut(self, chunk: Chunk) -> Cut:
@@ -99,9 +104,9 @@ class SampleRows:
                 for at, label in enumerate(labels)
                 if label not in added and (label or filled(chunk.row(at)))
             ]
-        other = {at: chunk.column(at) for at in layout.other}
+        other = {at: chunk.column(at) for at in self._facts}
         facts = pd.DataFrame(other, labels, dtype=object).iloc[rows]
-        facts.columns = pd.Index([header[at] for at in layout.other], object)
+        facts.columns = pd.Index([header[at] for at in self._facts], object)
         left_out = Counter({_SUMMARY_ROWS: sum(label in added for label in labels)})
         samples = list(facts.index)
         return Cut(np.array(rows, int), self._measured, samples, self._sites, facts, left_out)

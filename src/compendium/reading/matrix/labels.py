@@ -8,7 +8,7 @@ from compendium.reading import names
 from compendium.reading.formats.cells import filled, mostly_numbers
 from compendium.reading.matrix.roles import split_role
 from compendium.reading.names import plain
-from compendium.reading.probe_ids import PROBE
+from compendium.reading.probe_ids import CONTROL_PROBE, PROBE
 
 PANEL_SITE = re.compile(r".*(cpg[ _.#-]?\d|cg\d{8}).*|chr\w+[:_.-]\d+.*", re.IGNORECASE)
 _GENE_SYMBOL = re.compile(r"[A-Z]{2}")
@@ -19,7 +19,9 @@ _ANY_NAME, _NO_NAME = re.compile(".*", re.DOTALL), re.compile("")
 # The rest are matched against `plain` names.
 ANNOTATION = re.compile(
     r"chr|chrom(osome)?|map ?info|pos(ition)?|start|end|strand|genes?|address.*|genome build"
-    r"|(chromosome|coordinate) 36|probeid [ab]|notes?|comments?|remarks?"
+    r"|genomic coordinate|(chromosome|coordinate) 36|probeid [ab]|notes?|comments?|remarks?"
+    r"|(ucsc|infinium) .*|(.* )?(tss|island|maf)|(quality )?mask|call rate|gold ?standard ?\d?"
+    r"|n (missing|obs|beads|samples)"
 )
 # What pandas, R and Excel call a column that has no name.
 PLACEHOLDER = re.compile(r"unnamed \d+|(x|na)( \d+)?|(v|column ?)\d+|")
@@ -40,10 +42,18 @@ _TEST_RESULT = re.compile(
 )
 _SUMMARY_OF_GROUP = re.compile(r"(.* )?(means?|medians?|avg|average|variance|std?ev|sem)( .*)?")
 _SHORT_STATISTIC = re.compile(
-    r"sd|std|se|cv|var|min|max|n|count|range|iqr|rank|delta|diff(erence)?|slope|rho|cor"
-    r"|[tfzpqrb]|(sd|std|se|var|diff) .*|.* (sd|std|se|var|diff)"
+    r"sd|std|se|cv|var|min|max|n|count|range|iqr|rank|delta|diff(erence)?|slope|rho|cor|mad|score"
+    r"|weight|distance|[tfzpqrb]|(sd|std|se|var|diff) .*|.* (sd|std|se|var|diff)"
 )
-_FACTS = (COVARIATE, names.AGE, names.SEX, SUMMARY, names.SAMPLE_ID, names.PERSON_ID)
+_FACTS = (
+    COVARIATE,
+    names.AGE,
+    names.SEX,
+    names.SEX_INDICATOR,
+    SUMMARY,
+    names.SAMPLE_ID,
+    names.PERSON_ID,
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,7 @@ class SiteNames:
 
     def by_name(self, name: str) -> bool | None:
         """Say whether a name is a CpG's, or give None if that depends on its cells."""
-        if self.ignored and plain(name) in self.ignored:
+        if (self.ignored and plain(name) in self.ignored) or CONTROL_PROBE.fullmatch(name):
             return False
         if PROBE.fullmatch(name) or PANEL_SITE.fullmatch(name):
             return True
@@ -101,6 +111,10 @@ def statistics(labels: Collection[str]) -> set[str]:
     # SD and Max may be people, but hardly beside a mean or among numbered samples.
     if not sure and not all(re.search(r"\d", label) for label in others):
         return set()
-    lettered = any(len(label) == 1 and label.isalpha() for label in others)
-    may_be_samples = re.compile(r".*\d.*|.") if lettered else re.compile(r".*\d.*")
-    return sure | {label for label in short if not may_be_samples.fullmatch(label)}
+    short = {label for label in short if not re.search(r"\d", label)}
+    # One letter is a statistic only beside another, as limma's t and B are, or if it is p or q.
+    if any(len(label) == 1 and label.isalpha() for label in others):
+        short = {label for label in short if len(label) > 1}
+    elif not sure:
+        short = {label for label in short if len(label) > 1 or label in "pq"}
+    return sure | short

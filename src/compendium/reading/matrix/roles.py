@@ -32,7 +32,8 @@ def _pattern(words: str, glued: str = "(?!)") -> re.Pattern[str]:
     return re.compile(f"{prefix}|{suffix}".replace("~", r"[\s._-]*"), re.IGNORECASE)
 
 
-_AMOUNT = "(?:~(?:signal|intensity|counts?|reads))?"
+_AMOUNT = "(?:~(?:signal|intensity|counts?|reads))*"
+_COUNT_OF = "(?:(?:signal|n|num|count)~)?"
 # The first that matches counts, and ~ stands for any marks. GenomeStudio's signal A is the
 # unmethylated one. Horvath's calculator spells it "Dection".
 _ROLES = {
@@ -40,15 +41,23 @@ _ROLES = {
         "(?:poobah~)?p~val(?:ue)?s?|det~p(?:~val(?:ue)?s?)?", "de(?:te)?ction~p(?:~val(?:ue)?s?)?"
     ),
     Role.UNMETHYLATED: _pattern(
-        f"(?:signal~|n~)?un~meth{_AMOUNT}|signal~a|numts", f"(?:signal~)?un~methylated{_AMOUNT}"
+        f"{_COUNT_OF}un~meth(?:ylated)?{_AMOUNT}|signal~a|numts",
+        f"(?:signal~)?un~methylated{_AMOUNT}",
     ),
     Role.METHYLATED: _pattern(
-        f"(?:signal~|n~)?meth{_AMOUNT}|signal~b|numcs", f"(?:signal~)?methylated{_AMOUNT}"
+        f"{_COUNT_OF}meth(?:ylated)?{_AMOUNT}|signal~b|numcs", f"(?:signal~)?methylated{_AMOUNT}"
     ),
     Role.COVERAGE: _pattern("cov(?:erage)?|depth|total(?:~(?:counts?|reads))?|reads"),
     Role.BETA: _pattern("(?:avg|average)~beta|beta(?:~values?)?"),
     Role.UNUSED: _pattern("intensity|(?:avg_nbeads|bead_stderr)(?:_[ab])?|c?m~values?"),
 }
+# These may as well end a sample's name, so they need a partner column and cells that fit.
+_TERSE_ROLES = {
+    Role.P: _pattern("p|det(?:ection)?"),
+    Role.UNMETHYLATED: _pattern("u|un|uc|n~canonical"),
+    Role.METHYLATED: _pattern("m|me|mc|n~mod"),
+}
+_FRACTION = re.compile(r"-.*|0?[.,]\d*[1-9].*")
 _GENOME_STUDIO = re.compile(r".+\.(AVG_Beta|Signal_A)")
 _NEAR_ZERO = re.compile(r"0([.,]0*)?|0[.,]00\d*|<.*|[\d.,]+e-\d+|na", re.IGNORECASE)
 
@@ -130,13 +139,13 @@ def _split(header: list[str], columns: Columns, kept: list[int]) -> _Split:
             for at, (stem, role) in split.items()
             if (stem if role else not _are_whole(columns[at]))
         }
-    split = _without_tests(split, header)
+    split = _without_tests(split | _terse_roles(split, columns), header)
     stems = Counter(stem for stem, _ in split.values())
     for at, (stem, role) in split.items():
         if role == Role.COVERAGE and not (stems[stem] > 1 and _are_whole(columns[at])):
             split[at] = header[at], None
     if _have_partners(split, header):
-        return split
+        return split | _shares_beside_coverage(split, columns)
     # Without partner columns, "methylated" or "beta" is only part of a name.
     places = list(split)
     whole: _Split = {at: (header[at], None) for at in places}
@@ -154,6 +163,49 @@ def _one_sample(split: _Split) -> _Split:
         return {}
     p = [at for at, (_, role) in split.items() if role == Role.P]
     return {at: ("", split[at][1]) for at in betas + p[:1]}
+
+
+def _terse_roles(split: _Split, columns: Columns) -> _Split:
+    """Find pairs such as ``S1_M`` and ``S1_U``, or ``S1`` and ``S1_p``."""
+    guesses: _Split = {}
+    for at, (name, known) in split.items():
+        for role, pattern in _TERSE_ROLES.items():
+            if known is None and pattern.search(name) and _fit_role(columns[at], role):
+                guesses[at] = pattern.sub("", name, count=1).strip(), role
+    present = set((split | guesses).values())
+    partners: dict[Role | None, list[Role | None]] = {
+        Role.P: [None, Role.BETA, Role.METHYLATED],
+        Role.UNMETHYLATED: [Role.METHYLATED],
+        Role.METHYLATED: [Role.UNMETHYLATED, Role.COVERAGE],
+    }
+    return {
+        at: (stem, role)
+        for at, (stem, role) in guesses.items()
+        if any((stem, partner) in present for partner in partners[role])
+    }
+
+
+def _fit_role(cells: Sequence[str], role: Role) -> bool:
+    if role == Role.P:
+        return _are_near_zero(cells)
+    return 2 * sum(bool(_FRACTION.fullmatch(cell)) for cell in cells) < len(filled(cells))
+
+
+def _shares_beside_coverage(split: _Split, columns: Columns) -> _Split:
+    """Take ``S1_meth`` beside ``S1_cov`` for betas, if it cannot count some of those reads."""
+    places = {parts: at for at, parts in split.items()}
+    pairs = {
+        at: zip(columns[at], columns[places[stem, Role.COVERAGE]], strict=True)
+        for at, (stem, role) in split.items()
+        if role == Role.METHYLATED
+        and (stem, Role.COVERAGE) in places
+        and (stem, Role.UNMETHYLATED) not in places
+    }
+    cells = (pair for column in pairs.values() for pair in column if len(filled(pair)) == 2)
+    if all(_are_whole(pair) and float(pair[0]) <= float(pair[1]) for pair in cells):
+        return {}
+    with_betas = {stem for stem, role in split.values() if role in (None, Role.BETA)}
+    return {at: (split[at][0], Role.BETA) for at in pairs if split[at][0] not in with_betas}
 
 
 def _without_tests(split: _Split, header: list[str]) -> _Split:
@@ -182,6 +234,8 @@ def _are_whole(cells: Sequence[str]) -> bool:
 
 def _is_p(header: list[str], columns: Columns, beta: int, at: int) -> bool:
     """Recognise ``X1.1`` after ``X1`` as its detection P, if most of it is close to zero."""
-    if header[at] not in (header[beta], f"{header[beta]}.1"):
-        return False
-    return 2 * sum(bool(_NEAR_ZERO.fullmatch(cell)) for cell in columns[at]) > len(columns[at])
+    return header[at] in (header[beta], f"{header[beta]}.1") and _are_near_zero(columns[at])
+
+
+def _are_near_zero(cells: Sequence[str]) -> bool:
+    return 2 * sum(bool(_NEAR_ZERO.fullmatch(cell)) for cell in cells) > len(cells)

@@ -9,7 +9,13 @@ from compendium.errors import InputError, examples
 from compendium.reading.notes import Kind, Note
 from compendium.reading.options import spelled
 
-WORDS = {"fraction": "fractions", "percent": "percentages", "m-value": "M-values"}
+WORDS = {
+    "fraction": "fractions",
+    "percent": "percentages",
+    "m-value": "M-values",
+    "logit": "logits",
+}
+LOGARITHMIC = ("m-value", "logit")
 # Some normalisations push a fraction slightly past 0 or 1.
 _SLACK = 0.1
 _LARGEST_M = 30
@@ -46,6 +52,15 @@ def find_scale(leading: pd.DataFrame, name: str, percent_signs: bool) -> str:
     )
 
 
+def refuse_unclear_base(scale: str, title: str) -> None:
+    """Refuse M-values under a `title` that calls them logits, since the two look alike."""
+    if scale == "m-value" and "logit" in title.lower():
+        raise InputError(
+            f"{title} could hold M-values, which are logits to base 2, or natural logits. "
+            f"Say which with {spelled('scale', 'm-value|logit')}."
+        )
+
+
 def _are_m_values(values: np.ndarray) -> bool:
     negative = values[values < -_SLACK]
     # One whole number below zero, such as -9, is a code for a gap.
@@ -72,10 +87,15 @@ def check_one_scale(values: pd.DataFrame, scale: str, name: str) -> None:
 
 def to_fractions(values: np.ndarray, scale: str) -> np.ndarray:
     """Convert values. Those out of range stay out of range."""
-    if scale == "m-value":
+    if scale == "fraction":
+        return values
+    # R's NA is a kind of NaN that makes arithmetic warn.
+    with np.errstate(invalid="ignore"):
+        if scale == "percent":
+            return values / 100
         coded = np.isfinite(values) & (np.abs(values) > 2 * _LARGEST_M)
-        return np.where(coded, values, 1 / (1 + np.exp2(-values.clip(-100, 100))))
-    return values / 100 if scale == "percent" else values
+        power = np.exp2 if scale == "m-value" else np.exp
+        return np.where(coded, values, 1 / (1 + power(-values.clip(-100, 100))))
 
 
 def into_range(
@@ -94,14 +114,14 @@ def into_range(
     if action == "refuse" or (action is None and far.any()):
         sample, site = np.argwhere(far if far.any() else outside)[0]
         shown = fractions[sample, site] * (100 if scale == "percent" else 1)
+        who = f"sample {samples[sample]}" if samples[sample] else "a sample"
         raise InputError(
-            f"{name} was read as {WORDS[scale]}, but sample {samples[sample]} has {shown:g} at "
+            f"{name} was read as {WORDS[scale]}, but {who} has {shown:g} at "
             f"{sites[site]}. If the scale is another, give {_SCALE_OPTION}; to drop such values, "
             f"{spelled('out_of_range', 'gap')}; if the row or column holds no methylation, "
             f"{spelled('not_cpgs')}."
         )
     done = "Turned {} values into gaps" if action == "gap" else "Clipped {} values"
     changes = Counter({Note(Kind.CHANGED, f"{done} that lay outside the scale."): outside.sum()})
-    return np.where(outside, np.nan, fractions) if action == "gap" else fractions.clip(
-        0, 1
-    ), changes
+    inside = np.where(outside, np.nan, fractions) if action == "gap" else fractions.clip(0, 1)
+    return inside, changes

@@ -22,6 +22,7 @@ ARRAY_OFFSET = 100
 _USUAL_SIGNALS, _WEAKEST_SIGNALS = 3000, 300
 # pOOBAH's P-values are far larger than the usual ones. This is the limit of sesame and methylprep.
 _POOBAH_P = 0.05
+_PLAIN_NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?")
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def _are_read_counts(table: Table, layout: Layout, decimal: str | None) -> bool:
     cells = [cell for role in roles for cell in _first_cells(table, measured, role)]
     if decimal:
         cells = [cell.replace("," if decimal == "point" else ".", "") for cell in cells]
-    amounts = [float(cell) for cell in cells if cell.removesuffix(".0").isdecimal()]
+    amounts = np.array([float(cell) for cell in cells if _PLAIN_NUMBER.fullmatch(cell)])
     if 2 * len(amounts) <= len(cells):
         return False
     sites = (
@@ -144,6 +145,6 @@ def _are_read_counts(table: Table, layout: Layout, decimal: str | None) -> bool:
     )
     named_as_signals = Role.P in measured.columns or re.search("signal|intensity", headings)
     total = 2 * float(np.mean(amounts))
-    if named_as_signals:
+    if named_as_signals or (amounts % 1).any():
         return total < _WEAKEST_SIGNALS
     return total < _USUAL_SIGNALS or not any(map(PROBE.match, sites))

@@ -25,7 +25,7 @@ _SPELLINGS = {
 _UNITS = {word: unit for unit, spellings in _SPELLINGS.items() for word in spellings.split()}
 _AMOUNT = re.compile(r"(-?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?) ?([a-z]*)\.?")
 _BETWEEN_AMOUNTS = re.compile(r"[ ,;+]*(and|und)?[ ]*")
-_NEWBORN = {"newborn", "new born", "neonate", "birth", "at birth", "neugeboren"}
+_NEWBORN = {"newborn", "new born", "neonate", "birth", "at birth", "cord blood", "neugeboren"}
 UNIT_OPTION = spelled("age_unit", "|".join(_PER_YEAR))
 
 _Amounts = list[tuple[str, str]]
@@ -41,16 +41,16 @@ def read_ages(cells: pd.Series, name: str, options: Options) -> tuple[pd.Series,
         _refuse_unclear_days(amounts.values(), name)
     years = text.map({cell: _years(amounts[cell], options.decimal) for cell in amounts})
     years = years.astype(float)
-    if options.age_unit is None and (years > OLDEST_PERSON).mean() > 0.2:
+    if options.age_unit is None and _in_another_unit(years.dropna()):
         raise InputError(
             f"In {name}, {column!r} reaches {years.max():g}, but an age is a number of years up "
             f"to {OLDEST_PERSON}. For another unit, give {UNIT_OPTION}."
         )
     possible = years.between(_CONCEPTION, _OLDEST_ANIMAL if options.age_unit else OLDEST_PERSON)
     years = years.where(possible)
-    notes = [Note(Kind.READ_AS, f"Converted {column!r} from {unit} into years.")] * (
-        unit != "years"
-    )
+    notes = []
+    if unit != "years":
+        notes.append(Note(Kind.READ_AS, f"Converted {column!r} from {unit} into years."))
     if len(unread := cells[~possible & ~text.isin(NO_NUMBER)]):
         said = (
             f"In {name}, {column!r} holds {examples(map(repr, unread.unique()))}, so "
@@ -65,6 +65,12 @@ def read_ages(cells: pd.Series, name: str, options: Options) -> tuple[pd.Series,
         )
         notes.append(Note(Kind.DOUBT, said))
     return years, notes
+
+
+def _in_another_unit(years: pd.Series) -> bool:
+    """Whether too many ages are impossible for slips of the pen, or for a code such as 999."""
+    too_old = years[years > OLDEST_PERSON]
+    return len(too_old) > (0.2 if too_old.nunique() > 1 else 0.5) * len(years)
 
 
 def _unit_in_name(column: str) -> str:
@@ -83,7 +89,7 @@ def _amounts(cell: str, unit: str) -> _Amounts:
     """Split ``12y 3m`` into numbers and units. A cell that is no age gives none."""
     if cell in _NEWBORN:
         return [("0", unit)]
-    cell = cell.strip().removesuffix(" old")
+    cell = cell.strip().removesuffix(" old").replace("y.o", "y").replace("y/o", "y")
     found = _AMOUNT.findall(cell)
     between = _AMOUNT.sub("\n", cell).split("\n")
     if between[0] or between[-1] or not all(map(_BETWEEN_AMOUNTS.fullmatch, between)):

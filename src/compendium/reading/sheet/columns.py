@@ -11,7 +11,7 @@ from compendium.reading.names import named_column, plain
 from compendium.reading.notes import Kind, Note
 from compendium.reading.options import Options, spelled
 from compendium.reading.sheet.ages import read_ages
-from compendium.reading.sheet.sexes import INDICATOR, read_sexes
+from compendium.reading.sheet.sexes import read_sexes
 
 # The columns that the package knows, by their plain names.
 _KNOWN = {
@@ -98,7 +98,7 @@ def _sexes(
         if not found:
             return {}, []
     else:
-        found = _candidates(text, "sex", names.SEX) or _candidates(text, "sex", INDICATOR)
+        found = _candidates(text, "sex", names.SEX) or _candidates(text, "sex", names.SEX_INDICATOR)
         if not found:
             return {}, _none_taken(text, "sex")
     readings = [read_sexes(text[column], name, options) for column in found]

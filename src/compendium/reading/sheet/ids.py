@@ -38,6 +38,18 @@ def _accession(text: str) -> str:
     return re.sub(r"^(gsm\d+)[_-].*", r"\1", _as_typed(text))
 
 
+def _array(text: str) -> str:
+    """Take the name of an array from a title, or from the name of its file."""
+    arrays = set(names.ARRAY.findall(text))
+    return _as_typed(arrays.pop() if len(arrays) == 1 else text)
+
+
+def _title(text: str) -> str:
+    """Take the id from a title such as ``X1 genomic DNA from whole blood``."""
+    first, *rest = text.split(" ")
+    return _as_typed(first.rstrip(",:") if len(rest) > 2 else text)
+
+
 # Ways to spell an id and a cell so that they agree, strictest first. One side always stands as it
 # is: R writes both CD4+ and CD4- as "CD4.", which does not make them the same.
 _SPELLINGS: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
@@ -47,6 +59,9 @@ _SPELLINGS: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
     (_after_r, _as_typed),
     (_accession, _as_typed),
     (_as_typed, _accession),
+    (_array, _as_typed),
+    (_as_typed, _array),
+    (_as_typed, _title),
 ]
 
 
@@ -84,7 +99,7 @@ def find_ids(ids: pd.Index, sheet: pd.DataFrame, name: str, id_column: str | Non
         columns = [column for column in columns if column.name == chosen]
     elif all(re.fullmatch(r"X?\d+", one) for one in ids):
         # Row numbers, ages and codes would match numeric ids by chance.
-        named = [column for column in columns if names_samples(column.name)]
+        named = [one for one in columns if names_samples(one.name) or one.name == "title"]
         columns = named or _first_column(ids, columns, name)
     owners = [_owners(ids, column) for column in columns]
     if not (most := max(owner.nunique() for owner in owners)):
@@ -95,7 +110,7 @@ def find_ids(ids: pd.Index, sheet: pd.DataFrame, name: str, id_column: str | Non
     best = [at for at in best if names.SAMPLE_ID.fullmatch(plain(columns[at].name))] or best
     if not all(owners[at].equals(owners[best[0]]) for at in best):
         raise _unclear([columns[at] for at in best], name)
-    return columns[best[0]]
+    return max((columns[at] for at in best), key=lambda column: column.isin(ids).sum())
 
 
 def _owners(ids: pd.Index, column: pd.Series) -> pd.Series:

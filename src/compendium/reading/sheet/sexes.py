@@ -7,13 +7,11 @@ import pandas as pd
 
 from compendium.errors import InputError, examples
 from compendium.reading.formats.cells import NO_NUMBER
-from compendium.reading.names import plain
+from compendium.reading.names import SEX_INDICATOR, plain
 from compendium.reading.notes import Kind, Note
 from compendium.reading.options import Options, spelled
 from compendium.reading.sex_words import FEMALE, MALE, sex_of
 
-# Matched against a plain name.
-INDICATOR = re.compile(r"(is ?|sex ?|gender ?)?(?P<sex>female|male)( sex| gender)?")
 _UNKNOWN = {*map(plain, NO_NUMBER), "u", "other", "not reported", "intersex"}
 _YES, _NO = ("1", "yes", "y", "true"), ("0", "no", "n", "false")
 _OTHER_SEX = {FEMALE: MALE, MALE: FEMALE}
@@ -25,7 +23,7 @@ Meanings = dict[str, str | None]
 def read_sexes(cells: pd.Series, name: str, options: Options) -> tuple[pd.Series, list[Note]]:
     """Convert a column of sexes. A code that nothing explains becomes a gap."""
     column = str(cells.name)
-    codes = cells.map(lambda cell: plain(cell.removesuffix(".0")))
+    codes = cells.map(_code)
     meanings: Meanings = {code: sex_of(code) for code in codes.unique() if _is_word(code)}
     meanings |= _given_key(options.sex_codes) or _key_in_name(column, set(codes) - set(meanings))
     notes = []
@@ -37,6 +35,13 @@ def read_sexes(cells: pd.Series, name: str, options: Options) -> tuple[pd.Series
         )
         notes.append(Note(Kind.UNKNOWN, said))
     return codes.map(meanings).astype(object), notes
+
+
+def _code(cell: str) -> str:
+    """Reduce a cell to its code or, if it has both as in ``1 - Male``, to its word."""
+    code = plain(cell.removesuffix(".0"))
+    word = code.strip("0123456789 ")
+    return word if len(word) > 1 and sex_of(word) else code
 
 
 def _is_word(word: str) -> bool:
@@ -56,7 +61,7 @@ def _given_key(pairs: Iterable[str]) -> Meanings:
 def _key_in_name(column: str, codes: set[str]) -> Meanings:
     """Believe a name that explains its `codes`, as ``sex (1=m, 2=f)`` and ``Female`` do."""
     name = plain(column).removesuffix(" ch1")
-    if indicator := INDICATOR.fullmatch(name):
+    if indicator := SEX_INDICATOR.fullmatch(name):
         sex = indicator["sex"]
         key: Meanings = dict.fromkeys(_YES, sex) | dict.fromkeys(_NO, _OTHER_SEX[sex])
         # Codes of 1 and 2 are not a yes and a no.

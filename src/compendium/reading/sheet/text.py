@@ -16,6 +16,8 @@ from compendium.reading.options import Options
 
 MAX_SHEET_CELLS = 20_000_000
 _CHARACTERISTICS = re.compile(r"(sample )?characteristics( ch1)?( \d+)?")
+# GEOparse puts each key in the name of a column, after the number of its line.
+_BEFORE_KEY = re.compile(r"^characteristics_ch1\.\d+\.(?=.)")
 
 
 class Sheet(NamedTuple):
@@ -38,8 +40,18 @@ def read_sheet(source: object, options: Options) -> Sheet:
     return Sheet(with_characteristics(text), table.name, table.notes)
 
 
+def _with_one_column_per_key(text: pd.DataFrame) -> pd.DataFrame:
+    """Name GEOparse's columns by their keys. A key that lay on several lines has one for each."""
+    keyed: dict[str, pd.Series] = {}
+    for column, cells in text.items():
+        if (key := _BEFORE_KEY.sub("", str(column))) != column and key not in text:
+            keyed[key] = keyed[key].where(keyed[key] != "", cells) if key in keyed else cells
+    return pd.concat([text, pd.DataFrame(keyed)], axis=1) if keyed else text
+
+
 def with_characteristics(text: pd.DataFrame) -> pd.DataFrame:
     """Add a column for each key in GEO's cells of ``key: value``, as in GEOquery's tables."""
+    text = _with_one_column_per_key(text)
     marked = [bool(_CHARACTERISTICS.fullmatch(plain(column))) for column in text]
     if not any(marked):
         return text
