@@ -52,10 +52,12 @@ def test_grimages_parts_match_another_tool(name, count, arrays):
     np.testing.assert_allclose(table[expected.columns], expected, rtol=1e-8)
 
 
-def test_dunedinpace_treats_ties_and_absent_probes_as_its_authors_do(arrays):
-    found = PublishedClock("dunedinpace").predict(SCRIPT["awkward_for_pace"](arrays))
-    expected = STORED.loc["dunedinpace with ties and gaps"].dropna()
-    np.testing.assert_allclose(found, expected, atol=1e-5)
+def test_dunedinpace_treats_ties_and_gaps_as_its_authors_do(arrays):
+    for awkward, betas in SCRIPT["awkward_for_pace"](arrays).items():
+        expected = STORED.loc[f"dunedinpace with {awkward}"].dropna()
+        np.testing.assert_allclose(
+            PublishedClock("dunedinpace").predict(betas), expected, atol=1e-5
+        )
 
 
 def test_dunedinpace_needs_its_background_and_is_never_called_an_age():

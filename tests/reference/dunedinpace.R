@@ -1,15 +1,26 @@
-# DunedinPACE by the steps of the authors' PACEProjector, with the normalisation that it calls.
-# published_clocks.py runs this with three files: probes x samples, the study's means, the weights.
-tables <- lapply(commandArgs(TRUE), function(path) as.matrix(read.csv(path, row.names = 1)))
+# DunedinPACE by the authors' own function, R/PACEProjector.R of github.com/danbelsky/DunedinPACE.
+# published_clocks.py passes four files: that one, probes x samples, the study's means, the weights.
+paths <- commandArgs(TRUE)
+source(paths[1])
+tables <- lapply(paths[-1], function(path) as.matrix(read.csv(path, row.names = 1)))
 betas <- tables[[1]]
 means <- tables[[2]][, 1]
 weights <- tables[[3]][, 1]
-
-complete <- matrix(means, length(means), ncol(betas), dimnames = list(names(means), NULL))
-complete[rownames(betas), ] <- betas
-normalised <- preprocessCore::normalize.quantiles.use.target(complete, target = means)
-rownames(normalised) <- names(means)
-
 probes <- setdiff(names(weights), "intercept")
-pace <- weights[["intercept"]] + drop(weights[probes] %*% normalised[probes, ])
-cat(paste("preprocessCore", packageVersion("preprocessCore")), sprintf("%.10f", pace), sep = "\n")
+
+# The package keeps this list in a binary file. Here it is filled from biolearn's copies.
+mPACE_Models <- lapply(list(
+  model_probes = probes,
+  model_weights = weights[probes],
+  model_intercept = weights[["intercept"]],
+  model_means = means[probes],
+  gold_standard_probes = names(means),
+  gold_standard_means = means
+), function(part) list(DunedinPACE = part))
+mPACE_Models$model_names <- "DunedinPACE"
+
+# The function needs two columns, so a sample on its own goes in twice.
+for (sample in colnames(betas)) {
+  twice <- cbind(a = betas[, sample], b = betas[, sample])
+  cat(sprintf("%.10f\n", PACEProjector(twice)$DunedinPACE[[1]]))
+}

@@ -1,9 +1,9 @@
 """Store what other tools give for the published clocks, on simulated whole arrays.
 
 Run in an environment of its own, with torch, biolearn, omniage and pyaging, beside an R that has
-preprocessCore:
+preprocessCore. Give it R/PACEProjector.R from github.com/danbelsky/DunedinPACE, at commit 0223437:
 
-    python tests/reference/published_clocks.py
+    python tests/reference/published_clocks.py PACEProjector.R
 
 biolearn is the reference, but for the clocks in `OMNIAGE_NAMES`, where it rounds an intercept,
 flips one's sign or adds a step that the authors do not have. pyaging's wheel has no weights, so its
@@ -11,6 +11,7 @@ Han model is given ours: that checks the intercept's use and the age scale, but 
 """
 
 import subprocess
+import sys
 import tempfile
 from importlib.metadata import distribution, version
 from pathlib import Path
@@ -78,8 +79,15 @@ def simulated_arrays(medians):
 
 
 def awkward_for_pace(betas):
-    """Values rounded into many ties, on an array that lacks every seventh probe."""
-    return betas.drop("F").iloc[:, np.arange(betas.shape[1]) % 7 > 0].round(2)
+    """Arrays on which a careless DunedinPACE goes wrong, by what is awkward about them."""
+    complete = betas.drop("F")
+    absent = complete.iloc[:, np.arange(betas.shape[1]) % 7 > 0]
+    gaps = np.random.RandomState(1).uniform(size=absent.shape) < 0.03
+    return {
+        "ties": complete.round(2),
+        "absent probes": absent,
+        "absent probes and empty cells": absent.mask(gaps),
+    }
 
 
 def biolearn_file(name):
@@ -121,14 +129,14 @@ def han_from_pyaging(betas):
 
 
 def pace_from_r(betas):
+    """Run each sample on its own, since the authors fill an empty cell from the other samples."""
     means, weights = map(biolearn_file, ["DunedinPACE_Gold_Means.csv", "DunedinPACE.csv"])
+    script = Path(__file__).with_name("dunedinpace.R")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "betas.csv")
         betas.filter(pd.read_csv(means, index_col=0).index).T.to_csv(path)
-        script = Path(__file__).with_name("dunedinpace.R")
-        printed = subprocess.check_output(["Rscript", script, path, means, weights], text=True)
-    tool, *values = printed.splitlines()
-    return tool, pd.Series(map(float, values), betas.index)
+        printed = subprocess.check_output(["Rscript", script, sys.argv[1], path, means, weights])
+    return pd.Series(map(float, printed.split()), betas.index)
 
 
 def all_results(arrays):
@@ -145,8 +153,9 @@ def all_results(arrays):
     for name, theirs in OMNIAGE_NAMES.items():
         yield name, tool("omniage"), from_omniage(arrays, theirs)
     yield "han", tool("pyaging"), han_from_pyaging(arrays)
-    yield "dunedinpace", *pace_from_r(arrays.drop("F"))
-    yield "dunedinpace with ties and gaps", *pace_from_r(awkward_for_pace(arrays))
+    yield "dunedinpace", "PACEProjector", pace_from_r(arrays.drop("F"))
+    for awkward, betas in awkward_for_pace(arrays).items():
+        yield f"dunedinpace with {awkward}", "PACEProjector", pace_from_r(betas)
 
 
 if __name__ == "__main__":

@@ -55,6 +55,12 @@ class Formula:
         """How far the value moves when the weighted sum moves by one."""
         return 1
 
+    def fill(self, values: np.ndarray, absent: np.ndarray) -> np.ndarray:
+        """Deal with the gaps in samples × `sites`. `absent` marks the CpGs that the file lacks."""
+        if not self.fills_gaps:
+            return values
+        return np.where(np.isnan(values), self.reference.to_numpy(), values)
+
     def compute(self, values: np.ndarray, given: pd.DataFrame) -> dict[str, np.ndarray]:
         """Give ``value`` and any parts, from samples × `sites` and the samples' other inputs."""
         raise NotImplementedError
@@ -105,6 +111,7 @@ class Quantiles(Linear):
 
     A sample's values at 20,000 probes are ranked, and each is replaced by the study's mean of
     the same rank. Ties share their mean rank, as in preprocessCore, which the authors use.
+    Gaps are treated as the authors' code treats them in a sample that is run alone.
     """
 
     @cached_property
@@ -115,16 +122,22 @@ class Quantiles(Linear):
     def weights(self) -> pd.Series:
         return self.table["CoefficientTraining"].reindex(self.reference.index, fill_value=0)
 
+    def fill(self, values: np.ndarray, absent: np.ndarray) -> np.ndarray:
+        # An empty cell of a probe that only normalises is left out of the ranking.
+        filled = np.isnan(values) & (absent | (self.weights.to_numpy() != 0))
+        return np.where(filled, self.reference.to_numpy(), values)
+
     def compute(self, values: np.ndarray, given: pd.DataFrame) -> dict[str, np.ndarray]:
         weights, target = self.weights.to_numpy(), np.sort(self.reference.to_numpy())
         scored = np.flatnonzero(weights)
-        ranks = np.empty((len(values), len(scored)))
+        quantiles = np.empty((len(values), len(scored)))
         for row, sample in enumerate(values):
-            ordered = np.sort(sample)
+            ordered = np.sort(sample[~np.isnan(sample)])
             below = ordered.searchsorted(sample[scored], "left")
             up_to = ordered.searchsorted(sample[scored], "right")
-            ranks[row] = (below + up_to - 1) / 2
-        normalised = np.interp(ranks, np.arange(len(target)), target)
+            mean_rank = (below + up_to - 1) / 2
+            quantiles[row] = mean_rank / (len(ordered) - 1)
+        normalised = np.interp(quantiles, np.linspace(0, 1, len(target)), target)
         return {"value": self.intercept + normalised @ weights[scored]}
 
 

@@ -125,10 +125,7 @@ class PublishedClock(Clock):
             given, lacking = _array_stats(betas, whole_array)
         elif self.inputs:
             given, lacking = self._age_and_sex(betas, age, sex)
-        filled = values
-        if formula.fills_gaps:
-            filled = np.where(np.isnan(values), formula.reference.to_numpy(), values)
-        columns = formula.compute(filled, given)
+        columns = formula.compute(formula.fill(values, self.absent_from(betas)), given)
         results = pd.DataFrame({self.value_column: columns.pop("value")} | columns, betas.index)
         return self._annotate(results, values, lacking)
 

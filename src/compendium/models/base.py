@@ -92,6 +92,10 @@ class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
         pairs = np.array([per_sample(betas, age, "age"), self.predict(betas)], dtype=float)
         return float(r2_score(*pairs[:, np.isfinite(pairs).all(axis=0)]))
 
+    def absent_from(self, betas: pd.DataFrame) -> np.ndarray:
+        """Mark those of ``sites_`` that the table has no column for."""
+        return np.asarray(betas.columns.get_indexer(self.sites_) < 0)
+
     def _record_training(
         self, betas: pd.DataFrame, ages: np.ndarray, study: ArrayLike | None
     ) -> np.ndarray | None:
@@ -188,7 +192,7 @@ class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
     def _values(self, betas: pd.DataFrame) -> np.ndarray:
         check_is_fitted(self)
         betas = check_frame(betas)
-        if self._lacks_all(betas):
+        if self.absent_from(betas).all():
             for names, fault in [
                 (betas.index, "are the rows of this table, not its columns"),
                 (betas.columns.map(site_name), "are spelt another way here, as on EPICv2"),
@@ -197,12 +201,9 @@ class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
                     raise InputError(f"The clock's CpGs {fault}. Pass it through read_cohort.")
         return check_fractions(betas.reindex(columns=self.sites_)).to_numpy(dtype=float)
 
-    def _lacks_all(self, betas: pd.DataFrame) -> bool:
-        return bool((betas.columns.get_indexer(self.sites_) < 0).all())
-
     def _warn_if_none_match(self, betas: pd.DataFrame) -> None:
         """An array has no room for the notes of `predict_table`."""
-        if self._lacks_all(check_frame(betas)):
+        if self.absent_from(check_frame(betas)).all():
             found, wanted = examples(betas.columns, 3) or "no CpG", examples(self.sites_, 3)
             warnings.warn(f"No age: the clock reads {wanted}, but got {found}.", stacklevel=3)
 
