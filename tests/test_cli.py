@@ -102,10 +102,39 @@ def hannums(tmp_path):
 
 
 def test_repeated_clocks_all_run_and_are_named(command, hannums):
-    code, out, said = command("predict", hannums, "--clock", "hannum", "--clock", "blood,lin")
+    code, out, said = command("predict", hannums, "--clock", "hannum", "--clock", "blood")
     assert (code, out.partition("\n")[0]) == (0, "sample,hannum,blood,blood_low,blood_high,note")
     assert "Clocks: hannum (Hannum 2013, years), blood (years)" in said
+
+
+def test_a_clock_that_cannot_run_is_skipped_only_under_all(command, hannums):
+    code, out, said = command("predict", hannums, "--clock", "all")
+    assert (code, "hannum" in out, "lin" in out) == (0, True, False)
     assert "Skipped lin: only" in said
+    code, out, said = command("predict", hannums, "--clock", "hannum,lin")
+    assert (code, out) == (1, "")
+    assert "gets a result from lin" in said
+
+
+@pytest.mark.parametrize(("clocks", "prefix"), [("blood", "age"), ("blood,hannum", "blood")])
+def test_a_level_sets_the_interval_and_the_probability_agrees(command, hannums, clocks, prefix):
+    def first_row(*options):
+        out = command("predict", hannums, "--clock", clocks, *options)[1]
+        return pd.read_csv(io.StringIO(out)).iloc[0]
+
+    usual, wide = first_row(), first_row("--level", 0.99)
+    assert wide[f"{prefix}_low"] < usual[f"{prefix}_low"] - 1
+    low = round(usual[f"{prefix}_low"], 2)
+    row = first_row("--older-than", low, "--older-than", 100)
+    assert row[f"p_older_than_{low:g}"] == pytest.approx(0.95, abs=0.002)
+    assert row["p_older_than_100"] < 0.01
+
+
+def test_an_output_that_cannot_be_written_is_named(command, hannums):
+    code, _, said = command("predict", hannums, "--out", f"{hannums}/ages.csv")
+    assert code == 1
+    assert f"Cannot write {hannums}/ages.csv" in said
+    assert said.startswith("Error")
 
 
 def test_the_flag_that_a_refusal_names_moves_its_limit(command, hannums):
@@ -155,6 +184,8 @@ def test_a_file_without_the_cpgs_gives_no_output(command, trained):
         ("predict absent.csv", "absent.csv"),
         ("predict betas.csv --clock horvat", "horvath"),
         ("predict betas.csv --clock horvath --older-than 18", "compendium calibrate"),
+        ("predict betas.csv --level 95", "0.95"),
+        ("predict betas.csv --older-than -3", "an age in years"),
         ("predict betas.csv --max-shift 3", "--max-shift is for published clocks"),
         ("predict betas.csv --where control", "COLUMN=VALUE"),
         ("predict betas.csv --scale percnt", "Did you mean 'percent'"),

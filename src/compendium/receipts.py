@@ -1,6 +1,7 @@
 """Replacing only those files that a command wrote, and that nobody has changed since."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from compendium.files import cache_folder, replacing
 
 def check_replaceable(path: Path, command: str, inputs: Iterable[str] = ()) -> None:
     """Refuse a path that is an input, or holds anything but an untouched output of `command`."""
+    _check_writable(path)
     if not path.exists():
         return
     sources = (Path(source).expanduser() for source in inputs)
@@ -31,6 +33,16 @@ def replacing_with_receipt(path: Path, command: str) -> Iterator[Path]:
     # Without a receipt the next run only refuses, so a read-only cache is no failure.
     with suppress(OSError):
         _receipt(path, command).touch()
+
+
+def _check_writable(path: Path) -> None:
+    """Fail now, and not after a long read. A read-only file is one that its owner wants kept."""
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    if not folder.is_dir():
+        raise InputError(f"Cannot write {path}: {folder} is not a folder.")
+    for place in (folder, path):
+        if place.exists() and not os.access(place, os.W_OK):
+            raise InputError(f"Cannot write {path}: {place} is read-only.")
 
 
 def _receipt(path: Path, command: str) -> Path:

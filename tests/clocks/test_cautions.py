@@ -71,6 +71,11 @@ def test_children_are_outside_an_adult_clock_with_or_without_stated_ages(people)
         ("tissue", "peripheral blood leukocytes", False),
         ("tissue", "unknown", False),
         ("tissue", 2, False),
+        ("Sample_Type", "Buccal swab", True),
+        ("source_name_ch1", "liver_donor 3", True),
+        ("source_name_ch1", "genomic DNA from whole blood", False),
+        ("sample type", "control", False),
+        ("source", "Liverpool", False),
     ],
 )
 def test_another_tissue_is_noted_for_the_clocks_that_are_not_for_it(people, column, tissue, noted):

@@ -65,6 +65,17 @@ def test_the_files_own_gaps_are_said_once_and_a_samples_on_its_row(people):
     assert notes["S1"].startswith("hannum: 3 of 71")
 
 
+def test_a_trifle_that_the_file_lacks_is_said_once_even_for_one_clock(people):
+    cohort = people([*AGES, 8])
+    cohort = replace(cohort, betas=cohort.betas.drop(columns="cg22512670"))
+    found = predict_clocks(load_clocks("hannum"), cohort)
+    assert "in every sample, 1 of 71 CpGs" in found.cautions[-1].text
+    table = found.table()
+    assert (table["sites_missing"] == 1).all()
+    assert list(table.index[table["note"] != ""]) == ["S12"]
+    assert "reference values" not in table["note"]["S12"]
+
+
 def test_a_row_does_not_depend_on_the_other_samples(people):
     cohort, clocks = people([8, *AGES], clocks=["dunedinpace"]), load_clocks("hannum,dunedinpace")
     cohort.betas.iloc[0, ::9] = np.nan

@@ -65,7 +65,7 @@ def predict(
     **reading: Any,
 ) -> None:
     """Give each sample's epigenetic age, by one clock or several, as CSV."""
-    from compendium.clocks.load import load_clocks
+    from compendium.clocks.load import NAMES, asks_for_all, load_clocks
     from compendium.clocks.several import check_interval, needs, predict_clocks
     from compendium.spreadsheet import to_csv
 
@@ -78,8 +78,8 @@ def predict(
     check_interval(clocks, level, older_than or None)
     people = read(cohort, samples, where, **needs(clocks), **reading)
     found = predict_clocks(clocks, people, level=level, older_than=older_than or None)
-    _check_any_result(found)
-    table = found.wide() if len(clocks) > 1 else next(iter(found.tables.values()))
+    _check_results(found, optional=NAMES if asks_for_all(clock or []) else ())
+    table = found.table()
 
     tell(*_summary(found))
     if older_than:
@@ -89,6 +89,8 @@ def predict(
         tell(f"{noted:,} of {len(table):,} samples have a note; {empty:,} have no result.")
     if out is None:
         sys.stdout.buffer.write(to_csv(table).encode())
+        # A full disk must fail here, and not unnoticed as Python exits.
+        sys.stdout.buffer.flush()
         return
     with replacing_with_receipt(out, "predict") as scratch:
         scratch.write_bytes(to_csv(table).encode())
@@ -115,11 +117,18 @@ def _set_limits(clocks: dict[str, "Clock"], **limits: float | None) -> None:
             clock.set_params(**{name: value})
 
 
-def _check_any_result(found: "Predictions") -> None:
-    if found.tables:
+def _check_results(found: "Predictions", optional: tuple[str, ...]) -> None:
+    """Refuse a table that would be empty, or would lack a clock that was asked for by name."""
+    failed = [name for name in found.skipped if name not in optional or not found.tables]
+    if not failed:
         return
-    reasons = "".join(f"\n  {name}: {reason}." for name, reason in found.skipped.items())
-    raise InputError(f"No sample of {found.cohort.name} gets a result.{reasons}")
+    reasons = "".join(f"\n  {name}: {found.skipped[name]}." for name in failed)
+    if not found.tables:
+        raise InputError(f"No sample of {found.cohort.name} gets a result.{reasons}")
+    raise InputError(
+        f"No sample of {found.cohort.name} gets a result from {', '.join(failed)}. "
+        f"With --clock all, the clocks that cannot run are skipped.{reasons}"
+    )
 
 
 def _summary(found: "Predictions") -> list[str]:

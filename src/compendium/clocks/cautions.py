@@ -14,7 +14,7 @@ from compendium.clocks.seen import training_studies
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import examples
 from compendium.models.base import NO_SKILL, Clock
-from compendium.models.remarks import Concern, remarks_of
+from compendium.models.remarks import Concern, Remark, remarks_of
 
 _PER_YEAR = {"months": 12, "weeks": 365.25 / 7, "days": 365.25}
 # Another unit is blamed if ages are this far off, and it would remove most of that.
@@ -70,14 +70,14 @@ def cautions(
     ]
 
 
-def shared_gaps(clock: Clock, cohort: Cohort, table: pd.DataFrame) -> str:
+def shared_gaps(clock: Clock, cohort: Cohort, table: pd.DataFrame) -> Remark | None:
     """Give the remark on the CpGs that the file itself lacks, if some sample lacks only those."""
-    absent = (cohort.betas.columns.get_indexer(clock.sites_) < 0).sum()
+    absent = clock.absent_from(cohort.betas).sum()
     for note in table["note"][table["sites_missing"] == absent] if absent else ():
         for remark in remarks_of(note):
-            if remark.concern is Concern.GAPS:
-                return remark.text
-    return ""
+            if remark.concern in (Concern.GAPS, Concern.SMALL_GAPS):
+                return remark
+    return None
 
 
 def _about_clock(
@@ -96,7 +96,7 @@ def _about_clock(
         ages = "ages {:.3g} to {:.3g}".format(*about.ages) if about.ages[1] else "newborns"
         yield "age_range", f"made for {ages}, which {count:,} of {len(cohort):,} samples are not"
     if gaps := shared_gaps(clock, cohort, table):
-        yield "shared_gaps", f"in every sample, {gaps}"
+        yield "shared_gaps", f"in every sample, {gaps.text}"
     if about.normalisation:
         yield (
             "not_normalised",

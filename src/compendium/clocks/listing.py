@@ -52,7 +52,8 @@ def _support(name: str, found: Predictions) -> dict[str, object]:
     table = found.tables[name]
     gaps = shared_gaps(clock, found.cohort, table)
     results = table[clock.value_column].count()
-    return {"found": present, "results": results, "status": f"runs: {gaps}" if gaps else "runs"}
+    status = f"runs: {gaps.text}" if gaps else "runs"
+    return {"found": present, "results": results, "status": status}
 
 
 def _scored_sites(clock: Clock) -> np.ndarray:

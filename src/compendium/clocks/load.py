@@ -54,6 +54,11 @@ def load_clocks(clocks: str | Path | Iterable[str | Path]) -> dict[str, Clock]:
     return {name: load_clock(source) for name, source in sources.items()}
 
 
+def asks_for_all(clocks: Iterable[str]) -> bool:
+    """Whether ``all`` is among the entries for `load_clocks`."""
+    return any(word.strip().lower() == ALL for entry in clocks for word in entry.split(","))
+
+
 def named_clocks() -> dict[str, Clock]:
     """Return every shipped and published clock."""
     return {name: _by_name(name) for name in NAMES}

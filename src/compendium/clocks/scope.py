@@ -1,6 +1,7 @@
 """Whether a sheet's ages and tissues are those that a clock is for."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,22 @@ from compendium.clocks.about import About
 from compendium.clocks.published import LIFESPAN, outside
 
 _TISSUE_COLUMN = re.compile(r"(sample.?|source.?)?tissue(.?type|.?source)?(.ch1)?", re.I)
+# These hold a tissue in some sheets, and a group or a hospital in others.
+_SOURCE_COLUMN = re.compile(
+    r"(source(.?name)?|(sample|specimen|cell).?(type|source)|specimen|material)(.ch1)?", re.I
+)
+_NAMES_A_TISSUE = re.compile(
+    r"\b(blood|pbmcs?|saliva|buccal|skin|fibroblasts?|brain|cortex|cerebellum|placenta|adipose"
+    r"|liver|muscle|lung|kidney|colon|breast|heart|marrow|sperm|semen)\b",
+    re.I,
+)
 _NO_TISSUE = re.compile(r"[\W\d]*|n/?a|nan|none|unknown|missing|other", re.I)
 # How sheets spell the tissues of data/published/clocks.csv.
 _TISSUE_WORDS = {
     "blood": r"blood|buffy|le[ou]+[ck]ocyte|mononuclear|lymphocyte|granulocyte|monocyte|neutrophil"
     r"|guthrie|\b(pbmcs?|pbls?|pb|wb|wbcs?|dbs|cd\d+|[tb].?cells?|nk)\b",
     "cord blood": r"cord|blood.?spot|guthrie|neonat|newborn",
-    "buccal": r"buccal|cheek",
+    "buccal cells": r"buccal|cheek",
     "saliva": r"saliva",
     "skin": r"skin|derm|fibroblast|keratinocyte",
     "cortex": r"cort(ex|ical)|brain|gyrus|pfc",
@@ -49,11 +59,21 @@ def other_tissues(about: About, samples: pd.DataFrame) -> pd.Series:
 
 def stated_tissues(samples: pd.DataFrame) -> pd.Series:
     """Give each sample's tissue as the sheet spells it, or NaN."""
-    for column in samples:
-        if _TISSUE_COLUMN.fullmatch(str(column).strip()):
-            labels = samples[column].astype(str).str.strip()
-            return labels.mask(labels.str.fullmatch(_NO_TISSUE) | samples[column].isna())
+    for labels in _columns(samples, _TISSUE_COLUMN):
+        return labels.mask(labels.str.fullmatch(_NO_TISSUE))
+    for labels in _columns(samples, _SOURCE_COLUMN):
+        tissues = [label for label in labels.unique() if _NAMES_A_TISSUE.search(_spaced(label))]
+        if tissues:
+            return labels.where(labels.isin(tissues))
     return pd.Series(np.nan, samples.index, object)
+
+
+def _columns(samples: pd.DataFrame, header: re.Pattern[str]) -> Iterator[pd.Series]:
+    """Yield, as text, the columns that have such a header."""
+    for column in samples:
+        if header.fullmatch(str(column).strip()):
+            cells = samples[column]
+            yield cells.astype(str).str.strip().mask(cells.isna(), "")
 
 
 def _spaced(label: str) -> str:

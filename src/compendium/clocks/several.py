@@ -1,7 +1,7 @@
 """Several clocks on one reading of a cohort."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,8 @@ from compendium.clocks.cautions import Caution, cautions, shared_gaps
 from compendium.clocks.predict import LAST_COLUMNS, no_interval, predict_cohort
 from compendium.cohorts.cohort import Cohort
 from compendium.models.base import Clock
-from compendium.models.remarks import Concern, Remark, remarks_of
+from compendium.models.intervals import check_level
+from compendium.models.remarks import Concern, remarks_of, without_remark
 
 _NOT_PARTS = {"age", "delta_age", "misfit", "variation_score", *LAST_COLUMNS}
 
@@ -63,24 +64,38 @@ class Predictions:
         wide = pd.DataFrame(columns, self.cohort.samples.index).rename_axis("sample")
         return wide.assign(note=self._notes())
 
+    def table(self) -> pd.DataFrame:
+        """Return what ``compendium predict`` writes: one clock's own table, or else `wide`."""
+        if len(self.clocks) > 1:
+            return self.wide()
+        [(name, table)] = self.tables.items()
+        of_file = shared_gaps(self.clocks[name], self.cohort, table)
+        if of_file is None or of_file.concern is not Concern.SMALL_GAPS:
+            return table
+        # A trifle on every row would hide the notes that matter, and a caution has it.
+        return table.assign(note=[without_remark(note, of_file) for note in table["note"]])
+
     def _notes(self) -> list[str]:
         """Join each sample's notes, saying once what several clocks say alike."""
         said: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(len(self.cohort))]
-        for name, table in self.tables.items():
-            clock = self.clocks[name]
-            # These two would stand on every row, and each has a caution.
-            of_file = Remark(Concern.GAPS, shared_gaps(clock, self.cohort, table))
-            for_other_tissue = not describe_clock(clock).suits_blood
-            for names, note in zip(said, table["note"], strict=True):
-                for remark in remarks_of(note):
-                    misapplied = for_other_tissue and remark.concern is Concern.SCOPE
-                    if not (
-                        remark == of_file or misapplied or remark.concern is Concern.SMALL_GAPS
-                    ):
-                        names[remark.text].append(name)
+        for name in self.tables:
+            for clocks_by_text, texts in zip(said, self._own_remarks(name), strict=True):
+                for text in texts:
+                    clocks_by_text[text].append(name)
         return [
             "; ".join(f"{', '.join(names)}: {text}" for text, names in row.items()) for row in said
         ]
+
+    def _own_remarks(self, name: str) -> Iterator[list[str]]:
+        """Yield each sample's remarks by one clock, but for those that would be on every row."""
+        clock, table = self.clocks[name], self.tables[name]
+        of_file = shared_gaps(clock, self.cohort, table)
+        left_out = {Concern.SMALL_GAPS}
+        if not describe_clock(clock).suits_blood:
+            left_out.add(Concern.SCOPE)
+        for note in table["note"]:
+            remarks = [remark for remark in remarks_of(note) if remark != of_file]
+            yield [remark.text for remark in remarks if remark.concern not in left_out]
 
 
 def needs(clocks: Mapping[str, Clock]) -> dict[str, Any]:
@@ -129,6 +144,8 @@ def check_interval(
     asked = level is not None or older_than is not None
     if asked and not any(clock.has_interval for clock in clocks.values()):
         raise no_interval(list(clocks))
+    if level is not None:
+        check_level(level)
 
 
 def _reason(table: pd.DataFrame) -> str:

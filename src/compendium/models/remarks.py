@@ -47,10 +47,13 @@ def with_remark(notes: ArrayLike, concern: Concern, texts: ArrayLike) -> np.ndar
     result = np.array(notes, dtype=object)
     added = np.broadcast_to(np.asarray(texts, dtype=object), result.shape)
     for row in np.flatnonzero(added != ""):
-        remarks = (*remarks_of(result[row]), Remark(concern, str(added[row])))
-        result[row] = Note("; ".join(remark.text for remark in remarks))
-        result[row].remarks = remarks
+        result[row] = _joined((*remarks_of(result[row]), Remark(concern, str(added[row]))))
     return result
+
+
+def without_remark(note: str, unwanted: Remark) -> str:
+    """Return the note with its other remarks."""
+    return _joined(tuple(remark for remark in remarks_of(note) if remark != unwanted))
 
 
 def has_concern(notes: Iterable[str], concern: Concern) -> np.ndarray:
@@ -58,3 +61,9 @@ def has_concern(notes: Iterable[str], concern: Concern) -> np.ndarray:
     return np.array(
         [any(remark.concern is concern for remark in remarks_of(note)) for note in notes], bool
     )
+
+
+def _joined(remarks: tuple[Remark, ...]) -> Note:
+    note = Note("; ".join(remark.text for remark in remarks))
+    note.remarks = remarks
+    return note
