@@ -61,6 +61,7 @@ lbc_survival:
   # Most of these patients died within two years.
   skip_years: 0
   scan_sites: null
+  nhanes: nhanes_1999_2002.csv.gz
   training: *other_controls
 
 epm_universal:
