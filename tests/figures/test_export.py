@@ -15,10 +15,11 @@ def labelled():
 
 
 @pytest.mark.parametrize(("kind", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
-def test_any_label_can_be_drawn_and_gives_the_same_bytes_each_time(kind, start):
+def test_any_label_can_be_drawn_and_gives_the_same_bytes_each_time(kind, start, caplog):
     first, second = (figure_bytes(labelled(), kind) for _ in range(2))
     assert first.startswith(start)
     assert first == second
+    assert "findfont" not in caplog.text
 
 
 def test_labels_stay_text_and_only_powers_of_ten_are_mathematics():

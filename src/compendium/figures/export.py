@@ -50,14 +50,23 @@ def _fallback_fonts(text: str) -> list[str]:
     """Name installed fonts that have the letters which the theme's font lacks."""
     lacking = {ord(letter) for letter in text if letter.isprintable()} - _letters(FONT)
     found = []
-    for family in sorted(font_manager.get_font_names()):
-        if lacking and not family.startswith("Last Resort") and lacking & _letters(family):
+    for family in _regular_fonts():
+        if lacking and lacking & _letters(family):
             lacking -= _letters(family)
             found.append(family)
     return found
 
 
 @cache
+def _regular_fonts() -> dict[str, str]:
+    """Map each family to its file. Matplotlib complains of a family that has no regular weight."""
+    return {
+        font.name: font.fname
+        for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name)
+        if (font.weight, font.style) == (400, "normal") and not font.name.startswith("Last Resort")
+    }
+
+
+@cache
 def _letters(family: str) -> frozenset[int]:
-    path = font_manager.findfont(font_manager.FontProperties(family=[family]))
-    return frozenset(font_manager.get_font(path).get_charmap())
+    return frozenset(font_manager.get_font(_regular_fonts()[family]).get_charmap())
