@@ -32,6 +32,12 @@ def test_ages_out_of_order_get_one_warning(people, spoil):
     assert list(cautions_of(people(ADULTS, age=spoil(ADULTS)))) == ["age_order"]
 
 
+def test_two_swapped_pairs_are_not_taken_for_a_shuffled_column(people):
+    ages = np.linspace(20, 80, 14)
+    swapped = ages[[13, 12, *range(2, 12), 1, 0]]
+    assert cautions_of(people(ages, age=swapped)) == {}
+
+
 def test_people_of_one_age_are_not_taken_for_shuffled(people):
     assert cautions_of(people(np.linspace(68, 72, 30), age=np.linspace(72, 68, 30))) == {}
 

@@ -55,14 +55,15 @@ def test_only_an_age_gets_a_delta(people):
 
 def test_the_files_own_gaps_are_said_once_and_a_samples_on_its_row(people):
     cohort = people(AGES, clocks=["lin"])
-    heaviest = load_clock("hannum").weights.abs().nlargest(3).index
+    heaviest = load_clock("hannum").weights.abs().nlargest(4).index
     cohort = replace(cohort, betas=cohort.betas.drop(columns=heaviest[:2]))
-    cohort.betas.loc["S1", heaviest[2]] = np.nan
+    cohort.betas.loc["S1", heaviest[2:]] = np.nan
+    cohort.betas.loc["S2", "cg22512670"] = np.nan
     found = predict_clocks(load_clocks("hannum,lin"), cohort)
     assert "hannum: in every sample, 2 of 71 CpGs" in found.cautions[0].text
     notes = found.wide()["note"]
     assert list(notes.index[notes.str.contains("reference values")]) == ["S1"]
-    assert notes["S1"].startswith("hannum: 3 of 71")
+    assert notes["S1"].startswith("hannum: 2 of the other 69 CpGs took reference values")
 
 
 def test_a_trifle_that_the_file_lacks_is_said_once_even_for_one_clock(people):

@@ -6,13 +6,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from compendium.cli.shared import Sheet, Where, app, read, tell, with_reader_options
+from compendium.cli.shared import (
+    MaxMissing,
+    MaxShift,
+    Sheet,
+    Where,
+    app,
+    read,
+    set_limits,
+    tell,
+    with_reader_options,
+)
 from compendium.errors import InputError
 from compendium.receipts import check_replaceable, replacing_with_receipt
 
 if TYPE_CHECKING:
     from compendium.clocks.several import Predictions
-    from compendium.models.base import Clock
 
 _NOT_CSV = {".xlsx", ".xls", ".tsv", ".parquet", ".json", ".html", ".gz", ".bz2", ".xz", ".zip"}
 
@@ -44,23 +53,8 @@ def predict(
         list[float] | None,
         typer.Option(metavar="YEARS", help="Add the probability of being at least this old."),
     ] = None,
-    max_missing: Annotated[
-        float | None,
-        typer.Option(
-            min=0,
-            max=1,
-            metavar="SHARE",
-            help="How much of a published clock's CpGs may be missing; by default, 0.3.",
-        ),
-    ] = None,
-    max_shift: Annotated[
-        float | None,
-        typer.Option(
-            min=0,
-            metavar="YEARS",
-            help="How far gaps may be expected to move a published age; by default, 10.",
-        ),
-    ] = None,
+    max_missing: MaxMissing = None,
+    max_shift: MaxShift = None,
     where: Where = None,
     **reading: Any,
 ) -> None:
@@ -74,7 +68,7 @@ def predict(
     if out:
         _check_target(out, [*cohort, *filter(None, [samples])])
     clocks = load_clocks(clock or "blood")
-    _set_limits(clocks, max_missing=max_missing, max_shift=max_shift)
+    set_limits(clocks, max_missing=max_missing, max_shift=max_shift)
     check_interval(clocks, level, older_than or None)
     people = read(cohort, samples, where, **needs(clocks), **reading)
     found = predict_clocks(clocks, people, level=level, older_than=older_than or None)
@@ -101,20 +95,6 @@ def _check_target(path: Path, inputs: list[str]) -> None:
     if path.suffix.lower() in _NOT_CSV:
         raise InputError(f"The table is plain CSV, so {path.name} would not open. End it in .csv.")
     check_replaceable(path, "predict", inputs)
-
-
-def _set_limits(clocks: dict[str, "Clock"], **limits: float | None) -> None:
-    """Give the limits on gaps to the published clocks, also inside a calibrated one."""
-    for name, value in limits.items():
-        if value is None:
-            continue
-        inner = [getattr(clock, "clock", clock) for clock in clocks.values()]
-        published = [clock for clock in inner if name in clock.get_params()]
-        if not published:
-            flag = "--" + name.replace("_", "-")
-            raise InputError(f"{flag} is for published clocks, and none was chosen.")
-        for clock in published:
-            clock.set_params(**{name: value})
 
 
 def _check_results(found: "Predictions", optional: tuple[str, ...]) -> None:

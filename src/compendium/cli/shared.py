@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +13,7 @@ from compendium.errors import InputError
 
 if TYPE_CHECKING:
     from compendium.cohorts.cohort import Cohort
+    from compendium.models.base import Clock
 
 app = typer.Typer(
     help="An executable paper on epigenetic age, and the clocks that it builds.",
@@ -62,6 +63,23 @@ Where = Annotated[
         metavar="COLUMN=VALUE", help="Keep only these samples. Repeat it to add values or columns."
     ),
 ]
+MaxMissing = Annotated[
+    float | None,
+    typer.Option(
+        min=0,
+        max=1,
+        metavar="SHARE",
+        help="How much of a published clock's CpGs may be missing; by default, 0.3.",
+    ),
+]
+MaxShift = Annotated[
+    float | None,
+    typer.Option(
+        min=0,
+        metavar="YEARS",
+        help="How far gaps may be expected to move a published age; by default, 10.",
+    ),
+]
 
 
 def with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -101,6 +119,19 @@ def read(
     )
     tell(f"Read {cohort!r}{' (simulated)' if cohort.simulated else ''}", *cohort.notes)
     return cohort
+
+
+def set_limits(clocks: Mapping[str, "Clock"], **limits: float | None) -> None:
+    """Give the limits on gaps to the published clocks, also inside a calibrated one."""
+    from compendium.clocks.about import published_within
+
+    given = {name: value for name, value in limits.items() if value is not None}
+    published = [*filter(None, map(published_within, clocks.values()))]
+    if given and not published:
+        flag = "--" + next(iter(given)).replace("_", "-")
+        raise InputError(f"{flag} is for published clocks, and none was chosen.")
+    for clock in published:
+        clock.set_params(**given)
 
 
 def tell(*lines: str) -> None:

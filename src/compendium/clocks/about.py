@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from compendium.clocks.calibrated import CalibratedClock
 from compendium.clocks.catalogue import PAPERS, Citation
 from compendium.clocks.published import PublishedClock
 from compendium.models.base import Clock
@@ -60,9 +61,8 @@ class About:
 
 def describe_clock(clock: Clock, name: str = "") -> About:
     """Describe any fitted clock. `name` is for one that has none, such as a saved clock."""
-    # A calibrated clock wraps another.
-    if isinstance(inner := getattr(clock, "clock", None), Clock):
-        about = describe_clock(inner, name)
+    if isinstance(clock, CalibratedClock):
+        about = describe_clock(clock.clock, name)
         title = f"{about.title}, calibrated"
         return replace(about, name=name or about.name, title=title, normalisation="")
     if isinstance(clock, PublishedClock):
@@ -77,6 +77,13 @@ def describe_clock(clock: Clock, name: str = "") -> About:
         citation=PAPERS["wkde2025"] if shipped == "wkde" else None,
         public=bool(shipped),
     )
+
+
+def published_within(clock: Clock) -> PublishedClock | None:
+    """Give the published clock that this is, or that it calibrates."""
+    if isinstance(clock, CalibratedClock):
+        return published_within(clock.clock)
+    return clock if isinstance(clock, PublishedClock) else None
 
 
 def _describe_published(clock: PublishedClock) -> About:

@@ -57,4 +57,4 @@ def _midpoints(products: np.ndarray) -> dict[int, tuple[int, int]]:
     to_midpoint[rows, rows] = np.inf
     second = to_midpoint.argmin(axis=1)
     near = (to_midpoint[rows, second] < _NEAR_MIDPOINT**2 * to_first) & (to_first > 1e-9)
-    return {row: (first[row], second[row]) for row in np.flatnonzero(near)}
+    return {int(row): (first[row], second[row]) for row in np.flatnonzero(near)}

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from compendium.clocks import scope
-from compendium.clocks.about import About, describe_clock
+from compendium.clocks.about import About, describe_clock, published_within
 from compendium.clocks.blends import blended_samples
 from compendium.clocks.predict import suspect
 from compendium.clocks.seen import training_studies
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import examples
 from compendium.models.base import NO_SKILL, Clock
-from compendium.models.remarks import Concern, Remark, remarks_of
+from compendium.models.remarks import Remark
 
 _PER_YEAR = {"months": 12, "weeks": 365.25 / 7, "days": 365.25}
 # Another unit is blamed if ages are this far off, and it would remove most of that.
@@ -22,6 +22,10 @@ _OFF_FOR_UNIT, _LEFT_BY_UNIT = 4, 1 / 3
 _FAR_OFF = 20
 _FEWEST_FOR_ORDER = 10
 _WEAK_CORRELATION = 0.4
+_GRAVEST_FIRST = (
+    *("no_skill", "trained_on", "tissue", "age_range"),
+    *("not_normalised", "terms", "shared_gaps"),
+)
 
 
 @dataclass(frozen=True)
@@ -55,34 +59,26 @@ def cautions(
     abouts = {name: describe_clock(clocks[name], name) for name in tables}
     of_ages = _about_stated_ages(clocks, abouts, cohort, tables)
     shared = defaultdict(list)
-    for name, table in tables.items():
-        for kind, text in _about_clock(clocks[name], abouts[name], cohort, table):
+    for name in tables:
+        for kind, text in _about_clock(clocks[name], abouts[name], cohort):
             # Ages in a wrong unit are outside every range, and one warning says why.
             if kind != "age_range" or not of_ages:
                 shared[kind, text].append(name)
-    return [
-        *of_ages,
-        *_about_blends(cohort),
-        *(
-            Caution(kind, f"{', '.join(names)}: {text}.", ",".join(names))
-            for (kind, text), names in shared.items()
-        ),
+    of_clocks = [
+        Caution(kind, f"{', '.join(names)}: {text}.", ",".join(names))
+        for (kind, text), names in shared.items()
     ]
+    of_clocks.sort(key=lambda caution: _GRAVEST_FIRST.index(caution.kind))
+    return [*of_ages, *_about_blends(cohort), *of_clocks]
 
 
-def shared_gaps(clock: Clock, cohort: Cohort, table: pd.DataFrame) -> Remark | None:
-    """Give the remark on the CpGs that the file itself lacks, if some sample lacks only those."""
-    absent = clock.absent_from(cohort.betas).sum()
-    for note in table["note"][table["sites_missing"] == absent] if absent else ():
-        for remark in remarks_of(note):
-            if remark.concern in (Concern.GAPS, Concern.SMALL_GAPS):
-                return remark
-    return None
+def shared_gaps(clock: Clock, cohort: Cohort) -> Remark | None:
+    """Give a published clock's remark on the CpGs that the file itself lacks."""
+    published = published_within(clock)
+    return published.absence_remark(cohort.betas) if published else None
 
 
-def _about_clock(
-    clock: Clock, about: About, cohort: Cohort, table: pd.DataFrame
-) -> Iterator[tuple[str, str]]:
+def _about_clock(clock: Clock, about: About, cohort: Cohort) -> Iterator[tuple[str, str]]:
     if clock.training_.get("no_better_than_guessing"):
         yield "no_skill", NO_SKILL
     if len(seen := training_studies(clock, cohort).dropna()):
@@ -95,7 +91,7 @@ def _about_clock(
     if about.ages and (count := scope.other_ages(about, cohort.samples).sum()):
         ages = "ages {:.3g} to {:.3g}".format(*about.ages) if about.ages[1] else "newborns"
         yield "age_range", f"made for {ages}, which {count:,} of {len(cohort):,} samples are not"
-    if gaps := shared_gaps(clock, cohort, table):
+    if gaps := shared_gaps(clock, cohort):
         yield "shared_gaps", f"in every sample, {gaps.text}"
     if about.normalisation:
         yield (
@@ -183,6 +179,10 @@ def _wrong_order(pairs: pd.DataFrame, name: str) -> Caution | None:
     # Among people of much the same age, a clock's own error leaves little correlation.
     usual_error = 1.2 + 0.07 * pairs["stated"].median()
     if len(pairs) < _FEWEST_FOR_ORDER or spread["stated"] < usual_error or not spread["predicted"]:
+        return None
+    # A swap or two can wreck the correlation of a small cohort, while the other ages fit.
+    delta = pairs["predicted"] - pairs["stated"]
+    if (delta - delta.median()).abs().median() < usual_error / 2:
         return None
     if (r := pairs.rank().corr().iloc[0, 1]) >= _WEAK_CORRELATION:
         return None

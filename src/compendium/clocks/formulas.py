@@ -46,6 +46,11 @@ class Formula:
         return np.asarray(self.weights.index, dtype=str)
 
     @cached_property
+    def scored(self) -> np.ndarray:
+        """Which of `sites` have a weight. Any others serve only to normalise."""
+        return np.asarray(self.weights != 0)
+
+    @cached_property
     def reference(self) -> pd.Series:
         """A typical value of each CpG: its median on the 450K array."""
         return medians()[self.weights.index]
@@ -124,12 +129,12 @@ class Quantiles(Linear):
 
     def fill(self, values: np.ndarray, absent: np.ndarray) -> np.ndarray:
         # An empty cell of a probe that only normalises is left out of the ranking.
-        filled = np.isnan(values) & (absent | (self.weights.to_numpy() != 0))
+        filled = np.isnan(values) & (absent | self.scored)
         return np.where(filled, self.reference.to_numpy(), values)
 
     def compute(self, values: np.ndarray, given: pd.DataFrame) -> dict[str, np.ndarray]:
         weights, target = self.weights.to_numpy(), np.sort(self.reference.to_numpy())
-        scored = np.flatnonzero(weights)
+        scored = np.flatnonzero(self.scored)
         quantiles = np.empty((len(values), len(scored)))
         for row, sample in enumerate(values):
             ordered = np.sort(sample[~np.isnan(sample)])

@@ -50,7 +50,7 @@ def _support(name: str, found: Predictions) -> dict[str, object]:
     if name in found.skipped:
         return {"found": present, "results": 0, "status": f"cannot run: {found.skipped[name]}"}
     table = found.tables[name]
-    gaps = shared_gaps(clock, found.cohort, table)
+    gaps = shared_gaps(clock, found.cohort)
     results = table[clock.value_column].count()
     status = f"runs: {gaps.text}" if gaps else "runs"
     return {"found": present, "results": results, "status": status}

@@ -79,8 +79,8 @@ def _with_scope(notes: pd.Series, about: About, samples: pd.DataFrame) -> np.nda
         texts = np.where(scope.other_ages(about, samples), text, "")
         result = with_remark(result, Concern.SCOPE, texts)
     tissues = scope.other_tissues(about, samples)
-    texts = [
+    of_tissue = [
         "" if pd.isna(tissue) else f"its tissue is {tissue}, but the clock is for {about.tissue}"
         for tissue in tissues
     ]
-    return with_remark(result, Concern.SCOPE, texts)
+    return with_remark(result, Concern.SCOPE, of_tissue)

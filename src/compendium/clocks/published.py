@@ -8,18 +8,16 @@ from numpy.typing import ArrayLike
 
 from compendium.clocks.catalogue import PUBLISHED, Recipe
 from compendium.clocks.formulas import FORMULAS, Formula, formula_of
+from compendium.clocks.gaps import absence_remark, expected_shift, own_remarks
 from compendium.errors import InputError, check_choice, examples
 from compendium.models.base import RESCALED, UNLIKE, Clock, per_sample
-from compendium.models.remarks import Concern
+from compendium.models.remarks import Concern, Remark, with_remarks
 from compendium.reading.probes import WHOLE_ARRAY, is_whole_array
 from compendium.reading.sex_words import FEMALE, MALE, sex_of
 
 LIFESPAN = (-1, 122)
 _PLAUSIBLE_RESULTS = (-1, 110)
 _AGE_MARGIN = 0.05
-# As a share of the shift if every CpG were filled.
-_SMALL_SHIFT = 0.05
-_YEARS_FROM_REFERENCE = 25
 _ARRAY_COLUMNS = ["array_mean", "array_sd", "array_sites"]
 # Blood and brain lie within 0.25 of the reference (root mean square), and random values near 0.4.
 _FAR_FROM_REFERENCE = 0.3
@@ -125,21 +123,29 @@ class PublishedClock(Clock):
             given, lacking = _array_stats(betas, whole_array)
         elif self.inputs:
             given, lacking = self._age_and_sex(betas, age, sex)
-        columns = formula.compute(formula.fill(values, self.absent_from(betas)), given)
+        absent = self.absent_from(betas)
+        columns = formula.compute(formula.fill(values, absent), given)
         results = pd.DataFrame({self.value_column: columns.pop("value")} | columns, betas.index)
-        return self._annotate(results, values, lacking)
+        table = self._annotate(results, values, lacking)
+        table["note"] = self._with_gaps(table, np.isnan(values), absent)
+        return table
 
     def expected_shift(self, measured: np.ndarray) -> np.ndarray:
         """The typical error from filling gaps, in the clock's unit, for samples × ``sites_``."""
-        reference = self._formula.reference.to_numpy()
-        # How far real betas lie from their reference: see docs/published_clocks.md.
-        error = 0.015 + 0.3 * reference * (1 - reference)
-        effects = self._formula.slope * self._formula.weights.abs().to_numpy() * error
-        gaps, effects = ~measured[:, effects > 0], effects[effects > 0]
-        scatter = np.sqrt(gaps @ effects**2)
-        # Filled CpGs also pull together, towards the age of the reference.
-        years = _YEARS_FROM_REFERENCE if self.recipe.unit == "years" else 0
-        return np.asarray(np.hypot(scatter, years * (gaps @ effects) / effects.sum()))
+        return expected_shift(self.recipe, ~measured)
+
+    def absence_remark(self, betas: pd.DataFrame) -> Remark | None:
+        """What every sample's note says of the CpGs that the table has no column for."""
+        return absence_remark(self.recipe, self.absent_from(betas))
+
+    def _with_gaps(self, table: pd.DataFrame, gaps: np.ndarray, absent: np.ndarray) -> list[str]:
+        """Remark apart on the file's gaps and on a sample's own, which alone set it apart."""
+        of_file, own = absence_remark(self.recipe, absent), own_remarks(self.recipe, gaps, absent)
+        rows = zip(table["note"], table[self.value_column].notna(), own, strict=True)
+        return [
+            with_remarks(note, of_file, remark) if has_result else note
+            for note, has_result, remark in rows
+        ]
 
     def _age_and_sex(
         self, betas: pd.DataFrame, age: ArrayLike | None, sex: ArrayLike | None
@@ -176,8 +182,8 @@ class PublishedClock(Clock):
 
     def _share_missing(self, measured: np.ndarray) -> np.ndarray:
         """The share of the weighted CpGs, or of all that are read if that is greater."""
-        weighted = self._formula.weights.to_numpy() != 0
-        return np.asarray(np.maximum((~measured).mean(1), (~measured[:, weighted]).mean(1)))
+        gaps = ~measured
+        return np.asarray(np.maximum(gaps.mean(axis=1), gaps[:, self._formula.scored].mean(axis=1)))
 
     def _why_refused(self, measured: np.ndarray) -> str:
         if measured.all():
@@ -212,38 +218,15 @@ class PublishedClock(Clock):
     def _remarks(
         self, table: pd.DataFrame, measured: np.ndarray
     ) -> list[tuple[Concern, np.ndarray]]:
-        shifts = self.expected_shift(measured)
-        gaps = self._describe_gaps(measured, shifts)
-        small = shifts < _SMALL_SHIFT * self.expected_shift(np.zeros((1, len(self.sites_)), bool))
-        remarks = [
-            (Concern.GAPS, np.where(small, "", gaps)),
-            (Concern.SMALL_GAPS, np.where(small, gaps, "")),
-        ]
         if self.recipe.unit != "years":
-            return remarks
+            return []
         age = table["predicted_age"]
         possible = age.between(*_PLAUSIBLE_RESULTS)
-        remarks.append((Concern.SCOPE, np.where(possible, "", "outside the human lifespan")))
+        remarks = [(Concern.SCOPE, np.where(possible, "", "outside the human lifespan"))]
         if self.recipe.kind == "calendar age" and (ages := self.recipe.ages):
             text = "its predicted age is outside the clock's ages ({:g} to {:g})".format(*ages)
             remarks.append((Concern.SCOPE, np.where(possible & outside(age, ages), text, "")))
         return remarks
-
-    def _describe_gaps(self, measured: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-        texts = np.full(len(measured), "", dtype=object)
-        missing = (~measured).sum(axis=1)
-        for row in np.flatnonzero(missing):
-            effect = "were missing, and left out"
-            if self._formula.fills_gaps:
-                effect = f"took reference values, which may shift {self._by(shifts[row])}"
-            texts[row] = f"{missing[row]:,} of {measured.shape[1]:,} CpGs {effect}"
-        return texts
-
-    def _by(self, shift: float) -> str:
-        if self.recipe.unit == "years":
-            return f"the age by about {shift:.1f} years"
-        unit = "" if self.recipe.unit == "score" else f" {self.recipe.unit}"
-        return f"the value by about {shift:.2g}{unit}"
 
 
 def outside(age: pd.Series, ages: tuple[float, float]) -> pd.Series:

@@ -69,7 +69,7 @@ class Predictions:
         if len(self.clocks) > 1:
             return self.wide()
         [(name, table)] = self.tables.items()
-        of_file = shared_gaps(self.clocks[name], self.cohort, table)
+        of_file = shared_gaps(self.clocks[name], self.cohort)
         if of_file is None or of_file.concern is not Concern.SMALL_GAPS:
             return table
         # A trifle on every row would hide the notes that matter, and a caution has it.
@@ -89,7 +89,7 @@ class Predictions:
     def _own_remarks(self, name: str) -> Iterator[list[str]]:
         """Yield each sample's remarks by one clock, but for those that would be on every row."""
         clock, table = self.clocks[name], self.tables[name]
-        of_file = shared_gaps(clock, self.cohort, table)
+        of_file = shared_gaps(clock, self.cohort)
         left_out = {Concern.SMALL_GAPS}
         if not describe_clock(clock).suits_blood:
             left_out.add(Concern.SCOPE)

@@ -76,7 +76,7 @@ def rescaled_or_too_close(
         level, error, closeness = _fit_level(
             profile[:2, measured].T,
             covariance[np.ix_(measured, measured)],
-            values[np.ix_(rows, measured)],
+            values[rows][:, measured],
         )
         unusual = (level < _USUAL_LEVELS[0]) | (level > _USUAL_LEVELS[1])
         rescaled[rows] = unusual & (np.abs(level - 1) > _LEVEL_ERRORS * error)

@@ -47,8 +47,13 @@ def with_remark(notes: ArrayLike, concern: Concern, texts: ArrayLike) -> np.ndar
     result = np.array(notes, dtype=object)
     added = np.broadcast_to(np.asarray(texts, dtype=object), result.shape)
     for row in np.flatnonzero(added != ""):
-        result[row] = _joined((*remarks_of(result[row]), Remark(concern, str(added[row]))))
+        result[row] = with_remarks(result[row], Remark(concern, str(added[row])))
     return result
+
+
+def with_remarks(note: str, *remarks: Remark | None) -> str:
+    """Return one sample's note with these remarks added."""
+    return _joined((*remarks_of(note), *filter(None, remarks)))
 
 
 def without_remark(note: str, unwanted: Remark) -> str:
