@@ -20,10 +20,11 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         raw = arguments.raw or cache_folder("origins")
-        make_studies(arguments.out, raw, read_origins())
+        derived = make_studies(arguments.out, raw, read_origins())
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
-    print(f"Derived {arguments.out} from the files in {raw}.", file=sys.stderr)
+    state = f"is derived from the files in {raw}" if derived else "was already up to date"
+    print(f"{arguments.out} {state}.", file=sys.stderr)
 
 
 if __name__ == "__main__":

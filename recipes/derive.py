@@ -1,12 +1,15 @@
 """From the raw files to the studies folder."""
 
 import gzip
+import hashlib
+import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from compendium.cohorts.geo import mirror
+from compendium.download.part import digest
 from compendium.errors import InputError, examples
 from compendium.output_folder import OutputFolder
 from recipes import blood, extracts, nhanes, panels
@@ -25,16 +28,46 @@ RECIPES: dict[str, Callable[[Raw], dict[str, pd.DataFrame]]] = {
     "whale_panel": panels.whale_panel,
 }
 CREDITS = "origins.csv"
+# What the folder was derived from, and the checksum of each file in it.
+_RECEIPT = "receipt.json"
 
 
-def make_studies(out: Path, raw: Path, origins: Sequence[Origin]) -> None:
+def make_studies(out: Path, raw: Path, origins: Sequence[Origin]) -> bool:
     """Download `origins` into `raw`, and derive the studies folder `out` from them and from GEO.
 
-    Nothing is written to `out` until every table has been made.
+    Nothing is written to `out` until every table has been made. Returns False if it was up to date.
     """
-    found = {study: mirror.get(geo_path(study)) for study in BLOOD_STUDIES}
-    files = {f"geo/{geo_path(study)}": path.read_bytes() for study, path in found.items()}
+    # `mirror.get` would use a file of a mirror folder without verifying it.
+    found = {study: mirror.download(geo_path(study)) for study in BLOOD_STUDIES}
     found |= {origin.name: origin.fetch(raw) for origin in origins}
+    ingredients = _ingredients(found)
+    if _is_up_to_date(out, ingredients):
+        return False
+    files = _derive(found, origins)
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    receipt = json.dumps({"ingredients": ingredients, "files": checksums}, indent=1)
+    _write(out, files | {_RECEIPT: receipt.encode()})
+    return True
+
+
+def _ingredients(found: Raw) -> dict[str, str]:
+    """Return the checksum of each raw file, and of each file of this recipe."""
+    recipe = {path.name: path for path in sorted(Path(__file__).parent.glob("*.*"))}
+    return {name: digest(path) for name, path in {**found, **recipe}.items() if path.is_file()}
+
+
+def _is_up_to_date(out: Path, ingredients: dict[str, str]) -> bool:
+    if not (out / _RECEIPT).is_file() or OutputFolder(out).taken([_RECEIPT]):
+        return False
+    receipt = json.loads((out / _RECEIPT).read_bytes())
+    return receipt["ingredients"] == ingredients and all(
+        (out / name).is_file() and digest(out / name) == checksum
+        for name, checksum in receipt["files"].items()
+    )
+
+
+def _derive(found: Raw, origins: Sequence[Origin]) -> dict[str, bytes]:
+    files = {f"geo/{geo_path(study)}": found[study].read_bytes() for study in BLOOD_STUDIES}
     credits = []
     for recipe in dict.fromkeys(origin.recipe for origin in origins):
         for name, table in RECIPES[recipe](found).items():
@@ -45,7 +78,7 @@ def make_studies(out: Path, raw: Path, origins: Sequence[Origin]) -> None:
                 if origin.recipe == recipe
             ]
     listed = pd.DataFrame(credits, columns=["table", "origin", "licence"]).set_index("table")
-    _write(out, files | {CREDITS: _as_file(listed, CREDITS)})
+    return files | {CREDITS: _as_file(listed, CREDITS)}
 
 
 def _as_file(table: pd.DataFrame, name: str) -> bytes:
