@@ -28,6 +28,7 @@ studies: $(READY)
 	$(if $(STUDIES),,"$(BIN)/python" -m recipes "$(STUDIES_FOLDER)")
 	cd "$(STUDIES_FOLDER)" && COMPENDIUM_GEO=geo \
 		"$(BIN)/compendium" build --plan studies --out "$(CURDIR)/_build/studies"
+	$(if $(STUDIES),,"$(BIN)/python" -m recipes.publishable "$(STUDIES_FOLDER)" _build/studies/html)
 	"$(BIN)/python" -m compendium.book.stale _build/studies
 
 stored: studies

@@ -13,32 +13,39 @@ from recipes.derive import CREDITS
 # A page may name a few samples as examples. More than this is a table of them.
 _MOST_NAMED = 10
 _TEXTS = {".csv", ".html", ".ipynb", ".js", ".json", ".md", ".tsv", ".txt"}
-_EMBEDDED_TABLE = re.compile(r"data:text/csv;base64,([\w+/=]+)")
+_EMBEDDED_TABLE = re.compile(r"data:text/csv[^,]*;base64,([\w+/=]+)")
 _WORD = re.compile(r"[\w-]+")
 
 
-def unlicensed_ids(studies: Path) -> set[str]:
-    """Collect the sample ids of the sheets with an origin that states no licence."""
+def unlicensed_ids(studies: Path) -> list[pd.Index]:
+    """Collect the sample ids of each sheet with an origin that states no licence."""
     credits = pd.read_csv(studies / CREDITS)
-    ids: set[str] = set()
-    for name in credits.loc[credits["licence"].isna(), "table"].unique():
-        table = pd.read_csv(studies / name, index_col=0)
-        # NHANES numbers its people, and a bare number could be anything on a page.
-        if "age" in table and not pd.api.types.is_numeric_dtype(table.index):
-            ids.update(table.index)
-    return ids
+    names = credits.loc[credits["licence"].isna(), "table"].unique()
+    tables = [pd.read_csv(studies / name, index_col=0) for name in names]
+    return [table.index for table in tables if "age" in table]
 
 
-def files_listing(ids: set[str], site: Path) -> list[Path]:
-    """List the files of a site that name many of `ids`, also in a table offered for download."""
+def files_listing(sheets: list[pd.Index], site: Path) -> list[Path]:
+    """List the files of a site that name many samples of a sheet, also in a table to download."""
     found = []
     for path in sorted(site.rglob("*")):
         if path.suffix in _TEXTS and path.is_file():
-            text = path.read_text("utf-8", errors="replace")
-            tables = [base64.b64decode(data).decode() for data in _EMBEDDED_TABLE.findall(text)]
-            if len(ids.intersection(_WORD.findall(" ".join([text, *tables])))) > _MOST_NAMED:
+            words = _words(path)
+            if any(_are_listed(ids, words) for ids in sheets):
                 found.append(path)
     return found
+
+
+def _words(path: Path) -> set[str]:
+    text = path.read_text("utf-8", errors="replace")
+    tables = [base64.b64decode(data).decode() for data in _EMBEDDED_TABLE.findall(text)]
+    return set(_WORD.findall(" ".join([text, *tables])))
+
+
+def _are_listed(ids: pd.Index, words: set[str]) -> bool:
+    # Ids that are bare numbers, as in NHANES, also turn up by chance in any large script.
+    most = len(ids) / 2 if pd.api.types.is_numeric_dtype(ids) else _MOST_NAMED
+    return len(words.intersection(ids.astype(str))) > most
 
 
 def main() -> None:

@@ -17,7 +17,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
-      # If a download fails, so does this job, and the last published book stays.
+      # If a download fails, or a page lists samples that we may not pass on, this job fails
+      # and the last published book stays.
       - run: make studies
       - uses: actions/upload-pages-artifact@v5
         with:
