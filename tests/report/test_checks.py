@@ -60,7 +60,7 @@ def test_a_swap_and_a_failed_array_move_no_other_result():
     assert new["estimate"] == pytest.approx(old["estimate"], abs=0.2)
     assert (new["samples"], new["samples_all"]) == (77, 80)
     assert abs(new["estimate_all"] - old["estimate"]) > 1
-    assert "Putting back the 3 failed samples" in after.findings[0]
+    assert "The fits leave out the 3 that failed" in after.findings[1]
 
 
 def test_another_tissue_is_told_from_a_failed_array():
@@ -146,7 +146,7 @@ def test_a_duplicate_is_flagged_and_counted_once(genotypes):
         "S10": "duplicate: the same DNA as again",
         "again": "duplicate: the same DNA as S10",
     }
-    assert "samples that share DNA" in made.methods
+    assert "samples with the same DNA" in made.methods
 
 
 @pytest.mark.parametrize("genotypes", [False, True])

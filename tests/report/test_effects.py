@@ -33,7 +33,7 @@ def test_groups_amounts_and_survival_are_found_and_corrected_together():
     days = rng.exponential(3000 * np.exp(-0.1 * shift))
     sheet = sheet.assign(days=days.clip(max=2000), dead=(days < 2000).astype(int))
     tests = report(simulate(sheet, shift), test=["group", "dose"], time="days", event="dead").tests
-    assert list(tests["term"]) == ["case vs control", "dose", "dead"] * 2
+    assert list(tests["term"]) == ["group: case vs control", "dose", "survival: dead"] * 2
     assert list(tests["model"]) == ["main"] * 3 + ["cell mix"] * 3
     np.testing.assert_allclose(tests["estimate"][:2], [8, 3], rtol=0.25)
     assert tests["low"][2] > 1.1
@@ -47,7 +47,7 @@ def test_the_sentence_tells_both_models():
     made.tests.loc[1, ["p", "p_adjusted"]] = 0.029, 0.058
     first, second = made.findings[0].split("Adjusted ")[1:]
     assert first.startswith("for age and sex, no effect shows")
-    assert second.startswith("for cell mix too, p is under 0.05 only before the correction")
+    assert second.startswith("for cell mix too, an effect shows only before correction")
     assert "p = 0.029" in second
 
 
@@ -55,7 +55,7 @@ def test_a_trial_gives_the_difference_in_change_and_the_size_of_the_next():
     made = report(trial(shift=-2), test="arm", person="person", visit="visit", effect=0.5)
     first = made.tests.iloc[0]
     assert (first["term"], first["visits"], first["samples"]) == (
-        "drug vs placebo",
+        "arm: drug vs placebo, change from pre to post",
         "pre to post",
         30,
     )

@@ -51,7 +51,9 @@ def test_the_tables_hold_the_reports_numbers(saved):
 def test_the_methods_cite_what_was_run_and_no_more(saved):
     text = (saved[1] / "methods.md").read_text("utf-8").partition("## References")[0]
     keys = re.findall(r"@article\{(\w+),", (saved[1] / "references.bib").read_text("utf-8"))
-    cited = {f"{name.lower()}{year}" for name, year in re.findall(r"\((\w+) (\d{4})\)", text)}
+    cited = {
+        f"{name.lower()}{year}" for name, year in re.findall(r"\((\w+)[\w .]* (\d{4})\)", text)
+    }
     assert (
         cited
         == set(keys)

@@ -80,7 +80,8 @@ def report(
     tell(f"Clocks: {', '.join(scores.tables)}.")
     if skipped := scores.predictions.skipped:
         tell(f"The data cannot support {', '.join(skipped)}. The page says why.")
-    tell(*(f"Warning: {warning}" for warning in made.warnings), *made.findings, f"Wrote {page}")
+    warnings = [f"Warning: {warning}" for warning in made.warnings]
+    tell(*made.notes, *warnings, "", *made.findings, "", f"Wrote {page}")
 
 
 def _columns(given: list[str] | None, known: Any) -> list[str]:

@@ -17,9 +17,14 @@ from compendium.figures.theme import COLOURS, GREY
 FAILED, LOOK = "left out of the fits", "deserves a look"
 _WIDTH, _HEIGHT = 4.8, 3.3
 _ROW_HEIGHT = 0.3
-_MARKS: dict[str, dict[str, Any]] = {
-    FAILED: {"marker": "x", "color": COLOURS[1]},
-    LOOK: {"marker": "o", "facecolor": "none", "edgecolor": COLOURS[1]},
+_MARKS: dict[str, dict[str, Any]] = {FAILED: {"marker": "x"}, LOOK: {"facecolor": "none"}}
+_CELLS = {
+    "granulocyte": "Granulocytes",
+    "cd4_t": "CD4 T cells",
+    "cd8_t": "CD8 T cells",
+    "b_cell": "B cells",
+    "monocyte": "Monocytes",
+    "nk": "NK cells",
 }
 _NAMED_SAMPLES = 20
 _NUMBERED_CLOCKS = 10
@@ -67,7 +72,7 @@ def sex_figure(scores: pd.DataFrame, stated: pd.Series, marks: pd.Series) -> Fig
 def cells_figure(fractions: pd.DataFrame, marks: pd.Series) -> Figure:
     """Draw each cell type's share of every sample."""
     figure, ax = _panel("Cell mix")
-    _strips(ax, {name: 100 * shares for name, shares in fractions.items()}, marks)
+    _strips(ax, {_CELLS[name]: 100 * shares for name, shares in fractions.items()}, marks)
     ax.set(xlabel="Share of cells (%)")
     return figure
 
@@ -75,8 +80,9 @@ def cells_figure(fractions: pd.DataFrame, marks: pd.Series) -> Figure:
 def groups_figure(values: pd.Series, group: pd.Series, marks: pd.Series, label: str) -> Figure:
     """Draw values by group, as points on a box plot."""
     parts = values.dropna().groupby(group, observed=True)
+    fitted = (marks != FAILED).loc[values.dropna().index].groupby(group, observed=True).sum()
     figure, ax = _panel(str(group.name), rows=1.5 * parts.ngroups)
-    _strips(ax, {f"{_short(name)} ({len(part):,})": part for name, part in parts}, marks)
+    _strips(ax, {f"{_short(name)} ({fitted[name]:,})": part for name, part in parts}, marks)
     ax.set(xlabel=label)
     return figure
 
@@ -136,7 +142,7 @@ def agreement_figure(correlations: pd.DataFrame) -> Figure:
     if size <= _NUMBERED_CLOCKS:
         for (row, column), r in np.ndenumerate(correlations):
             colour = "white" if abs(r) > 0.6 else "black"
-            ax.text(column, row, f"{r:.2f}", ha="center", va="center", color=colour, size="small")
+            ax.text(column, row, f"{r:.2f}", ha="center", va="center", color=colour, size=7)
     return figure
 
 
@@ -151,16 +157,17 @@ def _points(
     ax: Axes, x: pd.Series, y: pd.Series, marks: pd.Series, hue: pd.Series | None = None
 ) -> None:
     scatter(ax, x, y, hue)
+    colour = COLOURS[1] if hue is None else "black"
     for name, look in _MARKS.items():
         if (marked := marks[x.index].to_numpy() == name).any():
-            ax.scatter(x[marked], y[marked], 45, linewidths=1.2, label=name, **look)
+            ax.scatter(x[marked], y[marked], 45, color=colour, linewidths=1.2, label=name, **look)
     if ax.get_legend_handles_labels()[0]:
         ax.figure.legend(loc="outside lower center", ncols=2, fontsize="small")
 
 
 def _strips(ax: Axes, parts: dict[str, pd.Series], marks: pd.Series) -> None:
     ax.boxplot(
-        [part.dropna() for part in parts.values()],
+        [part[marks[part.index] != FAILED].dropna() for part in parts.values()],
         positions=range(len(parts)),
         orientation="horizontal",
         widths=0.6,

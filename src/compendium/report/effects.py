@@ -12,15 +12,27 @@ from compendium.report.question import Question
 from compendium.report.wording import count, listed
 from compendium.stats.associations import associations
 from compendium.stats.regression import corrected
-from compendium.stats.trials import changes
+from compendium.stats.trials import Change, changes
 
 MAIN, WITH_CELLS = "main", "cell mix"
-RESULTS = ["estimate", "low", "high", "p", "p_adjusted"]
+SIZES = ["estimate", "low", "high"]
+WITH_FAILED = ["samples", "events", *SIZES, "p", "p_adjusted"]
 COLUMNS = [
-    *("clock", "term", *RESULTS, "column", "kind", "visits", "model", "adjusted_for"),
+    *(
+        "clock",
+        "term",
+        *SIZES,
+        "p",
+        "p_adjusted",
+        "column",
+        "kind",
+        "visits",
+        "model",
+        "adjusted_for",
+    ),
     *("samples", "events", "sd", "hazards_p", "note"),
 ]
-_KEY = ["clock", "column", "term", "visits", "model"]
+_KEY = ["clock", "term", "model"]
 _ELAPSED = "time between visits"
 
 
@@ -41,6 +53,33 @@ class Study:
         """Keep some samples."""
         return replace(self, values=self.values[kept], sheet=self.sheet[kept])
 
+    @property
+    def arms(self) -> list[str]:
+        """The tested columns of which most people keep one value over their visits."""
+        if not self.question.visit:
+            return []
+        people = spellings(self.sheet[self.question.person])
+        by_person = {
+            name: spellings(self.sheet[name]).groupby(people) for name in self.question.test
+        }
+        return [
+            name
+            for name, values in by_person.items()
+            if (values.nunique()[values.size() > 1] <= 1).mean() > 0.5
+        ]
+
+    def changes(self) -> list[Change]:
+        """Give each person's change in the clocks and in cell mix, for each later visit."""
+        question, sheet = self.question, self.sheet
+        if not question.visit:
+            return []
+        # An arm may be written on only one of a person's rows.
+        known = sheet[self.arms].groupby(spellings(sheet[question.person])).transform("first")
+        sheet = sheet.assign(**{arm: sheet[arm].fillna(known[arm]) for arm in self.arms})
+        scores = self.values.join(sheet[self.cells])
+        first = question.baseline.get(question.visit)
+        return list(changes(scores, sheet, question.person, question.visit, first))
+
 
 def find_effects(study: Study, kept: pd.Series) -> tuple[pd.DataFrame, list[str]]:
     """Return a row per clock, term and model on the `kept` samples, and any warnings.
@@ -59,7 +98,7 @@ def find_effects(study: Study, kept: pd.Series) -> tuple[pd.DataFrame, list[str]
         return everyone[0], [
             f"The tests include the {failed} that failed a check, and need them. {error}"
         ]
-    with_failed = everyone[0].set_index(_KEY)[["samples", *RESULTS]].add_suffix("_all")
+    with_failed = everyone[0].set_index(_KEY)[WITH_FAILED].add_suffix("_all")
     return table.join(with_failed, on=_KEY), warnings
 
 
@@ -72,7 +111,18 @@ def _both_models(study: Study) -> tuple[pd.DataFrame, list[str]]:
             warnings.append(f"The tests could not be adjusted for cell mix. {error}")
     table = pd.concat(parts, ignore_index=True).rename(columns={"factor": "column"})
     table["p_adjusted"] = corrected(table["p"].to_numpy(float), "holm")
-    return table.reindex(columns=COLUMNS).fillna({"visits": ""}), warnings
+    table = table.reindex(columns=COLUMNS).fillna({"visits": ""})
+    return table.assign(term=[_full_term(row) for row in table.itertuples()]), warnings
+
+
+def _full_term(row: Any) -> str:
+    """Name a comparison so that it differs from all others, and can be read on its own."""
+    term = {
+        "group": f"{row.column}: {row.term}",
+        "amount": row.column,
+        "survival": f"survival: {row.column}",
+    }[row.kind]
+    return f"{term}, change from {row.visits}" if row.visits else term
 
 
 def _one_model(study: Study, cells: list[str]) -> Iterator[pd.DataFrame]:
@@ -80,7 +130,7 @@ def _one_model(study: Study, cells: list[str]) -> Iterator[pd.DataFrame]:
     covariates = question.covariates(sheet)
     for column in question.test:
         others = [name for name in covariates if name != column]
-        if is_arm(column, study):
+        if column in study.arms:
             yield from _differences_in_change(study, column, others, cells)
         else:
             yield _fit(study, column, others, cells)
@@ -89,35 +139,21 @@ def _one_model(study: Study, cells: list[str]) -> Iterator[pd.DataFrame]:
         table = _fit(
             study, (), covariates, cells, time=question.time, event=question.event, time_unit="days"
         )
-        table[["estimate", "low", "high"]] = table[["estimate", "low", "high"]].pow(table["sd"], 0)
+        table[SIZES] = table[SIZES].pow(table["sd"], axis=0)
         yield table
-
-
-def is_arm(column: str, study: Study) -> bool:
-    """Whether there are visits, and most people keep one value of this column over them."""
-    if not study.question.visit:
-        return False
-    people = spellings(study.sheet[study.question.person])
-    values = spellings(study.sheet[column]).groupby(people)
-    return bool((values.nunique()[values.size() > 1] <= 1).mean() > 0.5)
 
 
 def _differences_in_change(
     study: Study, arm: str, covariates: list[str], cells: list[str]
 ) -> Iterator[pd.DataFrame]:
-    question = study.question
-    # An arm may be written on only one of a person's rows.
-    known = study.sheet[arm].groupby(spellings(study.sheet[question.person])).transform("first")
-    sheet = study.sheet.assign(**{arm: study.sheet[arm].fillna(known)})
-    scores = study.values.join(sheet[cells])
-    first = question.baseline.get(question.visit)
-    for change in changes(scores, sheet, question.person, question.visit, first):
+    for change in study.changes():
         people = change.sheet.assign(**change.scores[cells], **{_ELAPSED: change.years})
         uneven = change.years.notna().all() and change.years.round(2).nunique() > 1
         clusters = [column for column in study.clusters if people[column].duplicated().any()]
-        of_change = Study(change.scores.drop(columns=cells), people, question, cells, clusters)
-        table = _fit(of_change, arm, [*covariates, *[_ELAPSED] * uneven], cells)
-        yield table.assign(visits=f"{change.first} to {change.later}")
+        values = change.scores[study.values.columns]
+        of_change = replace(study, values=values, sheet=people, clusters=clusters)
+        table = _fit(of_change, arm, [*covariates, _ELAPSED] if uneven else covariates, cells)
+        yield table.assign(visits=change.span)
 
 
 def _fit(
@@ -133,5 +169,5 @@ def _fit(
         **follow_up,
     )
     age = ["age"] if study.sheet["age"].nunique() > 1 else []
-    adjusted_for = listed([*age, *covariates, *["cell mix"] * bool(cells)]) or "nothing"
+    adjusted_for = listed([*age, *covariates, *(["cell mix"] if cells else [])]) or "nothing"
     return table.assign(model=WITH_CELLS if cells else MAIN, adjusted_for=adjusted_for)

@@ -8,10 +8,21 @@ import pandas as pd
 from compendium.errors import examples
 from compendium.report.effects import MAIN
 from compendium.report.measures import FEWEST_TO_SCORE
+from compendium.report.repeats import DESIGNS
 from compendium.report.results import Results
 from compendium.report.scores import CALENDAR_AGE
-from compendium.report.wording import SIGNIFICANT, count, interval, listed, number, p_value, percent
+from compendium.report.wording import (
+    SIGNIFICANT,
+    amount,
+    count,
+    interval,
+    listed,
+    number,
+    p_value,
+    percent,
+)
 
+SAMPLES, AGES = "Samples", "Ages"
 _MOST_NAMED = 4
 
 
@@ -25,62 +36,56 @@ class Finding(NamedTuple):
 def findings(results: Results) -> list[Finding]:
     """List what was found: the tests first, since they are what was asked."""
     found = [
-        Finding(title, " ".join(_about_test(rows, results)))
-        for title, rows in comparisons(results.tests)
+        Finding(term, " ".join(_about_test(rows, results)))
+        for term, rows in results.tests.groupby("term", sort=False)
     ]
-    found += [Finding("Samples", _about_samples(results)), Finding("Ages", _about_ages(results))]
+    if len(results.changes):
+        found.append(Finding("Change", _about_change(results)))
     if len(results.reliability):
         found.append(Finding("Reliability", _about_reliability(results.reliability)))
-    return found
+    if len(results.sample_sizes):
+        found.append(Finding("Size of a trial", _about_sizes(results)))
+    found.append(Finding(SAMPLES, " ".join(_about_samples(results))))
+    return [*found, Finding(AGES, _about_ages(results))]
 
 
-def comparisons(tests: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Split the table of tests by term, and give each part a title."""
-    for (column, term, visits), rows in tests.groupby(["column", "term", "visits"], sort=False):
-        title = {
-            "group": f"{column}: {term}",
-            "amount": f"{column}, per unit",
-            "survival": f"Time to {column}",
-        }[rows["kind"].iloc[0]]
-        yield (f"{title}, in change from {visits}" if visits else title), rows
+def notes_on_tests(tests: pd.DataFrame) -> Iterator[str]:
+    """Say once what was assumed in reading the sheet, and what could not be estimated."""
+    said = tests.loc[tests["p"].notna(), "note"].str.split("; ").explode()
+    yield from (f"In the tests, {note}." for note in said[said != ""].unique())
+    for (term, note), rows in tests[tests["p"].isna()].groupby(["term", "note"], sort=False):
+        yield f"No estimate for {listed(rows['clock'].unique())}: {term} {note}."
 
 
 def _about_test(rows: pd.DataFrame, results: Results) -> Iterator[str]:
     if rows["p"].isna().all():
         yield f"This could not be tested: it {rows['note'].iloc[0]}."
         return
-    total = count(results.tests["p"].count(), "test")
     for model, part in rows.dropna(subset="p").groupby("model", sort=False):
-        adjusted = f"for {part['adjusted_for'].iloc[0]}" if model == MAIN else "for cell mix too"
-        yield f"Adjusted {adjusted}, {_verdict(part, results, total)}."
-    if "p_adjusted_all" in rows:
-        yield _with_failed(rows, results)
+        adjusted = part["adjusted_for"].iloc[0] if model == MAIN else "cell mix too"
+        yield f"Adjusted for {adjusted}, {_verdict(part, results)}."
+    if len(clocks := _changed_by_failed_samples(rows)):
+        yield f"With the failed samples put back, the verdict changes for {examples(clocks)}."
     if results.cohort.age.isna().all() and not rows["visits"].iloc[0]:
         yield "Without stated ages, an effect may only mean that some people are older."
     if len(changing := rows.loc[rows["hazards_p"] < SIGNIFICANT / len(rows), "clock"].unique()):
         yield f"For {listed(changing)}, the ratio changes over the follow-up, so it is an average."
 
 
-def _verdict(rows: pd.DataFrame, results: Results, total: str) -> str:
+def _verdict(rows: pd.DataFrame, results: Results) -> str:
     ranked = rows.sort_values("p")
     firm = ranked[ranked["p_adjusted"] < SIGNIFICANT]
     weak = ranked[ranked["p"] < SIGNIFICANT].drop(firm.index)
-    clauses = []
     if len(firm):
-        clauses.append(
-            f"there is an effect that survives the correction for {total} in "
-            f"{_effects(firm, results)}"
-        )
+        verdict = f"there is an effect in {_effects(firm, results)}"
+        if len(weak):
+            verdict += f", and before correction also in {listed(weak['clock'])}"
+        return verdict
     if len(weak):
-        clauses.append(
-            f"p is under {SIGNIFICANT} only before the correction for {total} in "
-            f"{_effects(weak, results)}"
-        )
-    if clauses:
-        return "; ".join(clauses)
+        return f"an effect shows only before correction, in {_effects(weak, results)}"
     if len(rows) == 1:
         return f"no effect shows in {_effects(rows, results)}"
-    return f"no clock shows an effect; the nearest is {_effects(ranked[:1], results)}"
+    return f"none of the {len(rows)} clocks shows an effect"
 
 
 def _effects(rows: pd.DataFrame, results: Results) -> str:
@@ -89,45 +94,51 @@ def _effects(rows: pd.DataFrame, results: Results) -> str:
         size = f"{number(row.estimate, signed=True)} {results.scores.about[row.clock].unit}"
         if row.kind == "survival":
             size = f"hazard ratio {number(row.estimate)} per SD"
-        limits = interval(row.low, row.high)
-        named.append(f"{row.clock} ({size}, 95 % limits {limits}, p = {p_value(row.p)})")
-    rest = len(rows) - _MOST_NAMED
-    return listed([*named, *[count(rest, "more clock")] * (rest > 0)])
+        elif row.kind == "amount":
+            size += " per unit"
+        p = f"p = {p_value(row.p)}"
+        if row.p_adjusted != row.p:
+            p += f", corrected {p_value(row.p_adjusted)}"
+        named.append(f"{row.clock} ({size}, 95 % CI {interval(row.low, row.high)}; {p})")
+    if (rest := len(rows) - _MOST_NAMED) > 0:
+        named.append(count(rest, "more clock"))
+    return listed(named)
 
 
-def _with_failed(rows: pd.DataFrame, results: Results) -> str:
-    failed = count((~results.screening.kept).sum(), "failed sample")
-    differs = (rows["p_adjusted"] < SIGNIFICANT) != (rows["p_adjusted_all"] < SIGNIFICANT)
-    if not differs.any():
-        return f"Putting back the {failed} changes no verdict after correction."
-    clocks = examples(rows.loc[differs, "clock"].unique())
-    return f"Putting back the {failed} changes the verdict for {clocks}."
+def _changed_by_failed_samples(tests: pd.DataFrame) -> list[str]:
+    if "p_adjusted_all" not in tests:
+        return []
+    differs = (tests["p_adjusted"] < SIGNIFICANT) != (tests["p_adjusted_all"] < SIGNIFICANT)
+    return list(tests.loc[differs, "clock"].unique())
 
 
-def _about_samples(results: Results) -> str:
+def _about_samples(results: Results) -> Iterator[str]:
     screening = results.screening
-    total, flagged = len(results.cohort), (screening.reasons != "").sum()
-    text = f"Of {count(total)}, {flagged or 'none'} {'deserve' if flagged > 1 else 'deserves'}"
-    text += " a second look."
+    total, flagged = count(len(results.cohort)), (screening.reasons != "").sum()
+    if flagged:
+        raised = [check for check in screening.checks if check.flags]
+        causes = [f"{check.title.lower()}: {check.n_flagged:,}" for check in raised]
+        verb = "deserve" if flagged > 1 else "deserves"
+        yield f"Of {total}, {flagged:,} {verb} a second look ({'; '.join(causes)})."
+    else:
+        yield f"Of {total}, none deserves a second look."
     if failed := (~screening.kept).sum():
-        text += f" The fits leave out {'all ' if failed == flagged > 2 else ''}{failed:,}."
+        yield f"The fits leave out the {failed:,} that failed."
+    if "p_adjusted_all" in results.tests and not _changed_by_failed_samples(results.tests):
+        yield f"Putting {'them' if failed > 1 else 'it'} back changes no verdict."
     if skipped := [check.title.lower() for check in screening.checks if not check.ran]:
-        text += f" These data allow no check of: {'; '.join(skipped)}."
-    return text
+        yield f"Not checked: {'; '.join(skipped)}."
 
 
 def _about_ages(results: Results) -> str:
     clock = results.scores.lead
     about, table = results.scores.about[clock], results.scores.tables[clock]
     values = results.scores.values[clock][results.screening.kept].dropna()
-    if len(values) == 1:
-        text = f"The clock {clock} reads {number(values.iloc[0])} {about.unit}"
-        if "age_low" in table:
-            text += (
-                f" (90 % interval {interval(*table.loc[values.index[0], ['age_low', 'age_high']])})"
-            )
-    else:
-        text = f"The clock {clock} reads {interval(values.min(), values.max())} {about.unit}"
+    reading = number(values.iloc[0]) if len(values) == 1 else interval(values.min(), values.max())
+    text = f"The clock {clock} reads {reading} {about.unit}"
+    if len(values) == 1 and "age_low" in table:
+        low, high = table.loc[values.index[0], ["age_low", "age_high"]]
+        text += f" (90 % interval {interval(low, high)})"
     if clock not in results.accuracy.index:
         return f"{text}."
     scores = results.accuracy.loc[clock]
@@ -142,12 +153,36 @@ def _about_ages(results: Results) -> str:
     return text
 
 
+def _about_change(results: Results) -> str:
+    clock, table = results.scores.lead, results.changes
+    visits, unit = table["visits"].iloc[-1], results.scores.about[clock].unit
+    rows = table[(table["clock"] == clock) & (table["visits"] == visits)]
+    arms = [
+        f"{number(row.mean, signed=True)} {unit} in {row.arm} "
+        f"({row.people:,} {'person' if row.people == 1 else 'people'})"
+        for row in rows.itertuples()
+    ]
+    return f"From {visits}, the clock {clock} changes on average by {listed(arms)}."
+
+
 def _about_reliability(table: pd.DataFrame) -> str:
-    column = "residual_icc" if "residual_icc" in table else "icc"
-    icc = table[column].dropna().sort_values()
-    ends = dict.fromkeys([*icc.index[:1], *icc.index[-1:]])
-    values = " to ".join(f"{icc[clock]:.2f} for {clock}" for clock in ends)
+    at_equal_age = "residual_icc" in table
+    icc = table["residual_icc" if at_equal_age else "icc"].dropna().sort_values()
+    ends = [f"{icc[clock]:.2f} for {clock}" for clock in {**icc[:1], **icc[-1:]}]
     return (
         f"In {table['people'].max():,} sets of technical replicates, the intraclass correlation "
-        f"{'at equal age ' * (column != 'icc')}{'runs from' if len(ends) > 1 else 'is'} {values}."
+        f"{'at equal age ' if at_equal_age else ''}{'runs from' if len(ends) > 1 else 'is'} "
+        f"{' to '.join(ends)}."
     )
+
+
+def _about_sizes(results: Results) -> str:
+    table = results.sample_sizes
+    clock = results.scores.lead if results.scores.lead in set(table["clock"]) else table["clock"][0]
+    rows = table[table["clock"] == clock]
+    needs = [
+        f"{row.people_per_arm:,} people if it compares {DESIGNS[row.design]}"
+        for row in rows.itertuples()
+    ]
+    effect = amount(rows["effect"].iloc[0], results.scores.about[clock].unit)
+    return f"To find {effect} with {clock}, a trial needs in each arm {'; or '.join(needs)}."

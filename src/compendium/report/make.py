@@ -18,7 +18,7 @@ from compendium.errors import InputError
 from compendium.models.base import Clock
 from compendium.reading.probes import genotype_probes
 from compendium.report.files import PAGE, report_files, write_files
-from compendium.report.findings import findings
+from compendium.report.findings import findings, notes_on_tests
 from compendium.report.measures import CELL_REFERENCES
 from compendium.report.methods import methods
 from compendium.report.question import Question, names
@@ -47,6 +47,12 @@ class Report:
         return self.results.warnings
 
     @property
+    def notes(self) -> list[str]:
+        """What holds for single clocks, and what the tests assumed or left out."""
+        of_clocks = [caution.text for caution in self.results.scores.lesser_cautions]
+        return [*of_clocks, *notes_on_tests(self.tests)]
+
+    @property
     def lead_clock(self) -> str:
         """The name of the clock that checked the samples."""
         return self.results.scores.lead
@@ -65,6 +71,11 @@ class Report:
     def reliability(self) -> pd.DataFrame:
         """A row per clock, if the study has technical replicates."""
         return self.results.reliability
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """The mean change by clock, visit and arm, if the study has visits."""
+        return self.results.changes
 
     @property
     def sample_sizes(self) -> pd.DataFrame:

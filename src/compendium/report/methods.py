@@ -36,9 +36,16 @@ def methods(results: Results) -> Methods:
         for step in (_data, _clocks, _checks, _measures, _tests, _repeats)
         for part in step(results)
     ]
-    text = "".join(f" ({part.short})" if isinstance(part, Citation) else part for part in parts)
+    text = "".join(f" ({_in_text(part)})" if isinstance(part, Citation) else part for part in parts)
     cited = {part.key: part for part in parts if isinstance(part, Citation)}
     return Methods(text, sorted(cited.values(), key=lambda paper: paper.short))
+
+
+def _in_text(paper: Citation) -> str:
+    first, *others = (name.partition(",")[0] for name in paper.author.split(" and "))
+    if len(others) > 1 or others == ["others"]:
+        return f"{first} et al. {paper.year}"
+    return f"{listed([first, *others])} {paper.year}"
 
 
 def _data(results: Results) -> Parts:
@@ -76,7 +83,7 @@ def _clocks(results: Results) -> Parts:
 def _checks(results: Results) -> Parts:
     screening = results.screening
     done = [check.title.lower() for check in screening.checks if check.ran]
-    yield f" Samples were checked for {'; '.join(done)}."
+    yield f" Samples were checked for the following: {'; '.join(done)}."
     if "X" in screening.sex:
         yield from (" Sex was predicted from probes on X and Y", PAPERS["wang2021"], ".")
     if failed := (~screening.kept).sum():
@@ -108,26 +115,27 @@ def _tests(results: Results) -> Parts:
     for (of_change, adjusted), rows in regressions.groupby(["of_change", "adjusted_for"]):
         outcome = "Each person's change since the first visit" if of_change else "Each clock"
         terms = listed(rows["column"].unique())
-        each = " one at a time," * (rows["column"].nunique() > 1)
+        each = " one at a time," if rows["column"].nunique() > 1 else ""
         yield f" {outcome} was regressed on {terms},{each} adjusted for {adjusted}."
     clusters = [name for name in (results.question.cluster, results.screening.people.name) if name]
     if len(regressions):
         if results.cohort.age.nunique() > 2:
             yield " Age entered as a natural spline with up to four degrees of freedom."
-        yield from (
-            " Standard errors are robust to unequal variance (HC3)",
-            PAPERS["mackinnon1985"],
-        )
+        if clusters:
+            yield from (" We used cluster-robust CR3 standard errors", PAPERS["bell2002"])
+        else:
+            yield from (" We used robust HC3 standard errors", PAPERS["mackinnon1985"])
         yield ", with Satterthwaite's degrees of freedom."
     if survival.any():
         row = main[survival].iloc[0]
-        yield from (f" Time to {row['column']} was analysed by Cox regression", PAPERS["cox1972"])
+        yield f" The time to the event ({row['column']}) was analysed by Cox regression"
+        yield PAPERS["cox1972"]
         yield (
             f" with Efron's method for ties, adjusted for {row['adjusted_for']}. Hazard ratios are "
             "per standard deviation of the clock at equal age."
         )
     if clusters:
-        yield f" Errors allow for correlation between samples that share {listed(clusters)}."
+        yield f" Errors allow for correlation between samples with the same {listed(clusters)}."
     if (tests["model"] == WITH_CELLS).any():
         yield " Each model was also fitted with the cell fractions as covariates."
     yield " Tests are two-sided"

@@ -4,6 +4,14 @@ from compendium.clocks.catalogue import Citation
 
 _PAPERS = [
     Citation(
+        "bell2002",
+        "Bell, Robert M. and McCaffrey, Daniel F.",
+        "2002",
+        "Bias reduction in standard errors for linear regression with multi-stage samples",
+        "Survey Methodology",
+        "",
+    ),
+    Citation(
         "cox1972",
         "Cox, David R.",
         "1972",

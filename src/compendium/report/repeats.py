@@ -7,13 +7,18 @@ import numpy as np
 import pandas as pd
 
 from compendium.clocks.about import About
-from compendium.cohorts.spelling import spellings
+from compendium.cohorts.spelling import one_spelling, spellings
 from compendium.errors import InputError, check_choice
-from compendium.report.effects import Study, is_arm
+from compendium.report.effects import Study
 from compendium.stats.reliability import reliability
-from compendium.stats.trials import changes, people_per_arm
+from compendium.stats.trials import people_per_arm
 
 ONE_SAMPLE, BEFORE_AND_AFTER, NOISE_ALONE = "one sample", "change", "change, at best"
+DESIGNS = {
+    ONE_SAMPLE: "the arms once, at equal age",
+    BEFORE_AND_AFTER: "each person's change, and that varies as it did here",
+    NOISE_ALONE: "each person's change, and only technical noise varies, which is the best case",
+}
 EVERYONE = "everyone"
 # Unless the user gives an effect: a year, or for other units about as large a share of the spread.
 _USUAL_YEARS, _USUAL_SDS = 1.0, 0.2
@@ -43,21 +48,27 @@ def reliability_table(
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("clock")
 
 
-def change_table(study: Study) -> pd.DataFrame:
+def person_changes(study: Study) -> pd.DataFrame:
+    """Give each clock's change, in rows named by ``person``, ``visits`` and ``arm``."""
+    groups = study.question.groups(study.sheet)
+    arm = next((column for column in study.arms if column in groups), "")
+    parts = []
+    for change in study.changes():
+        labels = one_spelling(change.sheet[arm]) if arm else EVERYONE
+        rows = change.scores[study.values.columns].rename_axis("person")
+        rows = rows.assign(visits=change.span, arm=labels)
+        parts.append(rows.set_index(["visits", "arm"], append=True))
+    return pd.concat(parts) if parts else pd.DataFrame()
+
+
+def change_table(by_person: pd.DataFrame) -> pd.DataFrame:
     """Give each clock's mean change since the first visit, in each arm."""
-    question, parts = study.question, []
-    if not question.visit:
+    if by_person.empty:
         return pd.DataFrame()
-    arms = question.groups(study.sheet)
-    arm = next((arms[column] for column in arms if is_arm(column, study)), EVERYONE)
-    sheet = study.sheet.assign(arm=arm)
-    sheet["arm"] = sheet["arm"].groupby(spellings(sheet[question.person])).transform("first")
-    first = question.baseline.get(question.visit)
-    for change in changes(study.values, sheet, question.person, question.visit, first):
-        for clock, values in change.scores.items():
-            summary = values.groupby(change.sheet["arm"]).agg(people="count", mean="mean", sd="std")
-            parts.append(summary.assign(clock=clock, visits=f"{change.first} to {change.later}"))
-    return pd.concat(parts).reset_index()[["clock", "visits", "arm", "people", "mean", "sd"]]
+    values = by_person.rename_axis(columns="clock").melt(ignore_index=False).reset_index()
+    groups = values.groupby(["visits", "clock", "arm"], sort=False)["value"]
+    table = groups.agg(people="count", mean="mean", sd="std").reset_index()
+    return table[["clock", "visits", "arm", "people", "mean", "sd"]]
 
 
 def size_table(

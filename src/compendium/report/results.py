@@ -29,7 +29,7 @@ class Results:
         What went in, the clocks' results, the checks and the cell mix.
     residuals, cell_residuals : DataFrame
         Samples × clocks, after a straight line in age, and after cell mix too.
-    accuracy, reliability, changes, sample_sizes, tests : DataFrame
+    accuracy, reliability, person_changes, changes, sample_sizes, tests : DataFrame
         As in docs/report.md.
     warnings : list of str
         What a reader must know before trusting any of it.
@@ -45,6 +45,7 @@ class Results:
     accuracy: pd.DataFrame
     tests: pd.DataFrame
     reliability: pd.DataFrame
+    person_changes: pd.DataFrame
     changes: pd.DataFrame
     sample_sizes: pd.DataFrame
     warnings: list[str]
@@ -117,7 +118,8 @@ def analyse(
     study = study.subset(kept)
     sets = repeats.replicate_sets(study, screening.matches.same)
     reliability = repeats.reliability_table(study.values, residuals, sets)
-    changes = repeats.change_table(study)
+    person_changes = repeats.person_changes(study)
+    changes = repeats.change_table(person_changes)
     sizes = pd.DataFrame()
     if len(reliability) or len(changes) or effect is not None:
         spread = (residuals if residuals.shape[1] else values)[kept].std()
@@ -137,6 +139,7 @@ def analyse(
         accuracy=accuracy,
         tests=tests,
         reliability=reliability,
+        person_changes=person_changes,
         changes=changes,
         sample_sizes=sizes,
         warnings=warnings,

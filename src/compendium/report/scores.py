@@ -64,3 +64,9 @@ class Scores:
         """The cautions about the cohort itself, and those that put even the lead clock in doubt."""
         of_cohort = self.cautions("age_unit", "age_order", "age_offset")
         return of_cohort + self.cautions(*_MAKE_A_CLOCK_USELESS, clock=self.lead)
+
+    @property
+    def lesser_cautions(self) -> list[Caution]:
+        """The other cautions, but for those that the checks on samples repeat."""
+        said = [*self.grave_cautions, *self.cautions("blend", "impossible_age")]
+        return [caution for caution in self.predictions.cautions if caution not in said]

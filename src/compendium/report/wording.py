@@ -50,6 +50,11 @@ def count(total: float, noun: str = "sample") -> str:
     return f"{whole(total)} {noun}{'' if total == 1 else 's'}"
 
 
+def amount(size: float, unit: str) -> str:
+    """Write a size that a user chose, with its unit."""
+    return "1 year" if (size, unit) == (1, "years") else f"{size:g} {unit}"
+
+
 def listed(items: Iterable[object]) -> str:
     """Join items as a sentence does."""
     *others, last = [str(item) for item in items] or [""]

@@ -36,6 +36,11 @@ class Change(NamedTuple):
     sheet: pd.DataFrame
     years: pd.Series
 
+    @property
+    def span(self) -> str:
+        """Both visits, such as ``pre to post``."""
+        return f"{self.first} to {self.later}"
+
 
 def changes(
     scores: pd.DataFrame, samples: pd.DataFrame, person: str, visit: str, first: object = None

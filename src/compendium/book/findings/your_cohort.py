@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from compendium.book.chapter import Chapter
-from compendium.report.findings import findings
+from compendium.report.findings import AGES, SAMPLES, findings
 from compendium.report.make import Report
 from compendium.report.sections import clocks, repeats, samples, tests
 from compendium.report.sections.blocks import Block, Table
@@ -14,7 +14,7 @@ from compendium.report.sections.blocks import Block, Table
 def in_brief(chapter: Chapter, report: Report) -> None:
     """Lead the page with the findings, offer the table, and say what was read."""
     found = dict(findings(report.results))
-    chapter.answer(" ".join([*report.warnings, found["Ages"], found["Samples"]]))
+    chapter.answer(" ".join([*report.warnings, found[AGES], found[SAMPLES]]))
     _show(chapter, report, samples.what_was_read(report.results))
     chapter.download(table_of_ages(report), "ages.csv")
 
@@ -42,7 +42,7 @@ def groups(chapter: Chapter, report: Report) -> None:
     elif report.tests.empty:
         chapter.say("The groups could not be compared. The top of this page says why.")
     for topic, text in findings(results):
-        if topic not in ("Ages", "Samples"):
+        if topic not in (AGES, SAMPLES):
             chapter.say(f"{topic}. {text}")
     _show(chapter, report, [*tests.tests(results), *repeats.repeats(results)])
 

@@ -32,6 +32,11 @@ class Check:
     warning: str = ""
     ran: bool = True
 
+    @property
+    def n_flagged(self) -> int:
+        """How many samples it flagged."""
+        return len({flag.sample for flag in self.flags})
+
 
 def flagged(marks: pd.Series, reason: str, *, failed: bool = True) -> list[Flag]:
     """Give each marked sample the same reason."""

@@ -72,7 +72,7 @@ def check_identity(
     for _, members in sheet.loc[same.index[_repeated(same)]].groupby(same):
         sexes_differ = members["sex"].nunique() > 1
         if related[members.index].nunique() > 1 and (sexes_differ or not by_design):
-            flags += _duplicates(members, related, sexes_differ or person is not None)
+            flags += _duplicates(members, related)
     if matches.evidence == "genotypes" and person is not None:
         flags += _strangers(same.drop([flag.sample for flag in flags]), person)
     warning = ""
@@ -130,7 +130,7 @@ def _alike_pairs(own: np.ndarray, least: float) -> list[np.ndarray]:
     return [np.concatenate(parts) for parts in zip(*found, strict=True)]
 
 
-def _duplicates(members: pd.DataFrame, related: pd.Series, contradicted: bool) -> list[Flag]:
+def _duplicates(members: pd.DataFrame, related: pd.Series) -> list[Flag]:
     """Flag one DNA under several names. If the sheet gives it two sexes or ages, one is wrong."""
     differ = members["sex"].nunique() > 1 or members["age"].max() - members["age"].min() > 1
     flags = []
@@ -139,7 +139,7 @@ def _duplicates(members: pd.DataFrame, related: pd.Series, contradicted: bool) -
         reason = f"duplicate: the same DNA as {examples(others, 3)}"
         if differ:
             reason += ", whose stated age or sex differs"
-        flags.append(Flag(sample, reason, failed=differ and contradicted))
+        flags.append(Flag(sample, reason, failed=differ))
     return flags
 
 

@@ -23,14 +23,13 @@ _COMMON = 0.25
 _FEW = 3
 
 
-def check_signals(samples: pd.DataFrame) -> Check:
+def check_signals(samples: pd.DataFrame) -> list[Check]:
     """Report what the scanner's signals say, if the cohort came from IDAT files."""
-    title = "Scanner signals"
     if "failed_probes" not in samples:
-        return Check(title, "Only IDAT files hold the signals.", ran=False)
+        return []
     problems = signal_problems(samples)
     flags = [Flag(sample, f"failed array: {text}") for sample, text in problems.items() if text]
-    return Check(title, "Judged each array's failed probes and brightness.", flags)
+    return [Check("Scanner signals", "Judged each array's failed probes and brightness.", flags)]
 
 
 def check_gaps(betas: pd.DataFrame, samples: pd.DataFrame) -> Check:
@@ -91,17 +90,28 @@ def _apparent_age(samples: pd.DataFrame, scores: Scores) -> pd.Series:
     stated = samples["age"]
     if not scores.about[scores.lead].is_age:
         return stated
-    # A failed array can read any age, and must not get a part of the line to itself.
-    return scores.values[scores.lead].clip(upper=stated.max()).fillna(stated)
+    return scores.values[scores.lead].clip(stated.min(), stated.max()).fillna(stated)
 
 
-def _without_age(departures: pd.DataFrame, age: pd.Series) -> pd.DataFrame:
-    """Take each CpG's trend with age out, since newborns lie far from children as a rule."""
-    if len(age) < FEWEST_TO_COMPARE or age.nunique() < 2:
-        return departures
-    design = np.c_[np.ones(len(age)), np.log1p(age.fillna(age.median()).clip(lower=0))]
-    left = departures - design @ (np.linalg.pinv(design) @ departures.fillna(0).to_numpy())
-    return left - left.median()
+def _distances(departures: np.ndarray, age: pd.Series, fitted: np.ndarray) -> pd.Series:
+    """Measure how far each sample lies from each CpG's trend with age in the `fitted` samples.
+
+    Newborns lie far from children as a rule, so the plain distance would not do.
+    """
+    known = np.nan_to_num(departures)
+    if fitted.sum() >= FEWEST_TO_COMPARE and age.nunique() > 1:
+        design = np.c_[np.ones(len(age)), np.log1p(age.fillna(age.median()).clip(lower=0))]
+        known -= design @ (np.linalg.pinv(design[fitted]) @ known[fitted])
+    measured = ~np.isnan(departures)
+    squares = np.sum(known**2, axis=1, where=measured) / measured.sum(axis=1).clip(1)
+    return pd.Series(np.sqrt(squares), age.index)
+
+
+def _limit(distance: pd.Series) -> float:
+    limit = _TIMES_AS_FAR * distance.median()
+    if len(distance) >= FEWEST_TO_COMPARE:
+        limit = max(limit, distance.median() + _FAR * robust_sd(distance))
+    return float(limit)
 
 
 def _apart_from_the_rest(betas: pd.DataFrame, age: pd.Series) -> list[Flag]:
@@ -109,10 +119,11 @@ def _apart_from_the_rest(betas: pd.DataFrame, age: pd.Series) -> list[Flag]:
         return []
     betas = betas.dropna(axis=1, how="all")
     typical = betas.median()
-    distance = np.sqrt((_without_age(betas - typical, age) ** 2).mean(axis=1))
-    limit = _TIMES_AS_FAR * distance.median()
-    if len(betas) >= FEWEST_TO_COMPARE:
-        limit = max(limit, distance.median() + _FAR * robust_sd(distance))
+    departures = (betas - typical).to_numpy()
+    distance = _distances(departures, age, np.ones(len(age), bool))
+    # Once more, since a failed array bends the trend away from its neighbours in age.
+    distance = _distances(departures, age, (distance <= _limit(distance)).to_numpy())
+    limit = _limit(distance)
     flags = []
     for sample in distance.index[(distance > limit) & (limit > 0)]:
         pattern = betas.loc[sample].cov(typical) / typical.var()

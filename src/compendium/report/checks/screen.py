@@ -52,7 +52,7 @@ def screen(cohort: Cohort, scores: Scores, question: Question) -> Screening:
     sheet = cohort.samples
     autosomal = cohort.betas.loc[:, ~is_sex_or_snp(cohort.betas.columns)]
     checks = [
-        quality.check_signals(sheet),
+        *quality.check_signals(sheet),
         quality.check_gaps(autosomal, sheet),
         quality.check_profiles(autosomal, sheet, scores),
     ]

@@ -11,12 +11,16 @@ from compendium.report.results import Results
 
 
 class Table(NamedTuple):
-    """Text cells under a caption. If it has a `name`, `data` is saved as that CSV file."""
+    """Text cells under a caption. If it has a `name`, `data` is saved as that CSV file.
+
+    A page shows a `folded` table only when the reader opens it.
+    """
 
     caption: str
     cells: pd.DataFrame
     name: str = ""
     data: pd.DataFrame | None = None
+    folded: bool = False
 
 
 class Panel(NamedTuple):

@@ -7,6 +7,7 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
+from compendium.errors import examples
 from compendium.figures import report as draw
 from compendium.report.results import Results
 from compendium.report.sections.blocks import Block, Figures, Panel, Table, formatted, marks
@@ -36,11 +37,11 @@ def clocks(results: Results) -> Iterator[Block]:
         yield Table("Each sample's values.", values)
     if len(results.accuracy):
         yield _accuracy(results.accuracy)
-    shown = [*scores.grave_cautions, *scores.cautions("blend", "impossible_age")]
-    yield from (caution.text for caution in scores.predictions.cautions if caution not in shown)
+    yield from (caution.text for caution in scores.lesser_cautions)
     if skipped := scores.predictions.skipped:
         table = pd.DataFrame(skipped.items(), columns=["Clock", "Why"])
-        yield Table("The clocks that these data cannot support.", table, "clocks_not_run", table)
+        caption = f"Why these data cannot support {examples(skipped, 8)}."
+        yield Table(caption, table, "clocks_not_run", table, folded=True)
 
 
 def values_figure(results: Results, clock: str) -> Figure:

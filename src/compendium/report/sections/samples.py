@@ -20,7 +20,7 @@ def checks(results: Results) -> Iterator[Block]:
     done = pd.DataFrame(
         {
             "check": check.title,
-            "flagged": len({flag.sample for flag in check.flags}) if check.ran else None,
+            "flagged": check.n_flagged if check.ran else None,
             "how": check.how if check.ran else f"Not checked. {check.how}",
         }
         for check in screening.checks
@@ -47,10 +47,10 @@ def checks(results: Results) -> Iterator[Block]:
             "In the fits": (str, "kept"),
             "Why": (str, "why"),
         }
+        caption = f"The {count(len(flagged))} to look at. Suspect a label or an array first."
         rest = len(flagged) - _MOST_LISTED
         yield Table(
-            f"The {count(len(flagged))} to look at. Suspect a label or an array before biology."
-            + f" The table of samples has the other {rest:,}." * (rest > 0),
+            f"{caption} samples.csv has the other {rest:,}." if rest > 0 else caption,
             formatted(flagged[:_MOST_LISTED].rename_axis("sample").reset_index(), columns),
         )
     if "X" in screening.sex:

@@ -6,16 +6,25 @@ from functools import partial
 import pandas as pd
 
 from compendium.figures import report as draw
-from compendium.report.effects import MAIN, WITH_CELLS
-from compendium.report.findings import comparisons
+from compendium.report.effects import MAIN, SIZES, WITH_CELLS, WITH_FAILED
+from compendium.report.findings import notes_on_tests
 from compendium.report.results import Results
 from compendium.report.scores import CALENDAR_AGE
-from compendium.report.sections.blocks import Block, Figures, Panel, Table, formatted, marks
+from compendium.report.sections.blocks import (
+    Block,
+    Columns,
+    Figures,
+    Panel,
+    Table,
+    formatted,
+    marks,
+)
 from compendium.report.wording import count, interval, listed, number, p_value, whole
 from compendium.stats.factors import read_column
 from compendium.stats.follow_up import follow_up
 
 _MODELS = {MAIN: "without cell mix", WITH_CELLS: "with cell mix"}
+_ESTIMATES = {"group": "Difference", "amount": "Slope", "survival": "Hazard ratio per SD"}
 _THIRDS = ["lowest third", "middle third", "highest third"]
 _FEWEST_FOR_THIRDS = 3
 
@@ -26,8 +35,8 @@ def tests(results: Results) -> Iterator[Block]:
     if table.empty:
         return
     yield (
-        "Each estimate has its 95 % limits. The corrected p is Holm's, over "
-        f"{'the' if table['p'].count() == 1 else 'all'} {count(table['p'].count(), 'test')} here."
+        "Each estimate has its 95 % confidence interval (CI). The corrected p is Holm's, over the "
+        f"{count(table['p'].count(), 'test')} of this report."
     )
     about = results.scores.about
     if calendar := [name for name in about if about[name].kind == CALENDAR_AGE]:
@@ -35,71 +44,58 @@ def tests(results: Results) -> Iterator[Block]:
             f"A clock built for calendar age ({listed(calendar)}) was trained to ignore how people "
             "of one age differ. It may miss what a clock built for health or pace of ageing finds."
         )
-    panels = []
-    for place, (title, rows) in enumerate(comparisons(table), 1):
-        if rows["p"].notna().any():
-            yield _table(title, rows, results)
-            panels.append(_effects(f"effect_{place}", title, rows))
-    yield from _notes(table)
+    yield from notes_on_tests(table)
+    terms = [rows for _, rows in table.groupby("term", sort=False) if rows["p"].notna().any()]
     yield Figures(
-        "The estimates and their 95 % limits. Each is scaled by the clock's standard deviation "
-        "(SD) at equal age, so that clocks in different units can be compared.",
-        panels,
+        "The estimates and their 95 % CIs. Each is scaled by the clock's standard deviation (SD) "
+        "at equal age, so that clocks in different units can be compared.",
+        [_effects(f"effect_{place}", rows) for place, rows in enumerate(terms, 1)],
     )
+    for rows in terms:
+        term, adjusted_for = rows.iloc[0][["term", "adjusted_for"]]
+        yield Table(f"{term}. Adjusted for {adjusted_for}.", _cells(rows, results))
+        if "p_all" in rows:
+            with_failed = rows.assign(**{name: rows[f"{name}_all"] for name in WITH_FAILED})
+            cells = _cells(with_failed, results)
+            yield Table("The same, with the failed samples put back.", cells, folded=True)
     if behind := list(_data_behind(results)):
         yield Figures(f"The data behind the tests, for the clock {results.scores.lead}.", behind)
 
 
-def _table(title: str, rows: pd.DataFrame, results: Results) -> Table:
-    survival = rows["kind"].iloc[0] == "survival"
-    estimate = number if survival else partial(number, signed=True)
-    rows = rows.assign(
-        cells=rows["model"].map({MAIN: "no", WITH_CELLS: "yes"})
-        if rows["model"].nunique() > 1
-        else None,
-        unit=None if survival else [results.scores.about[clock].unit for clock in rows["clock"]],
-    )
-    order = list(results.scores.about)
-    rows = rows.sort_values("clock", key=lambda clocks: clocks.map(order.index), kind="stable")
-    columns = {
+def _cells(rows: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """Give each clock a row, with its two models side by side."""
+    kind, of_change = rows.iloc[0][["kind", "visits"]]
+    with_cells = rows[rows["model"] == WITH_CELLS].set_index("clock").add_prefix("cell_")
+    rows = rows[rows["model"] == MAIN].join(with_cells, on="clock")
+    if kind != "survival":
+        rows["clock"] = [f"{name} ({results.scores.about[name].unit})" for name in rows["clock"]]
+
+    def estimate(size: float, low: float, high: float) -> str:
+        return f"{number(size, signed=kind != 'survival')} ({interval(low, high)})"
+
+    def p_values(plain: float, corrected: float) -> str:
+        return f"{p_value(plain)} ({p_value(corrected)})"
+
+    columns: Columns = {
         "Clock": (str, "clock"),
-        "With cell mix": (str, "cells"),
-        "People" if rows["visits"].iloc[0] else "Samples": (whole, "samples"),
+        "People" if of_change else "Samples": (whole, "samples"),
         "Events": (whole, "events"),
-        "Hazard ratio per SD" if survival else "Estimate": (estimate, "estimate"),
-        "Unit": (str, "unit"),
-        "95 % limits": (interval, "low", "high"),
-        "p": (p_value, "p"),
-        "Corrected p": (p_value, "p_adjusted"),
-        "With failed samples": (
-            lambda size, p: f"{estimate(size)} (corrected p {p_value(p)})",
-            "estimate_all",
-            "p_adjusted_all",
-        ),
+        f"{_ESTIMATES[kind]} (95 % CI)": (estimate, "estimate", "low", "high"),
+        "p (corrected)": (p_values, "p", "p_adjusted"),
+        "With cell mix": (estimate, "cell_estimate", "cell_low", "cell_high"),
+        "Its p (corrected)": (p_values, "cell_p", "cell_p_adjusted"),
     }
-    adjusted_for = rows.loc[rows["model"] == MAIN, "adjusted_for"].iloc[0]
-    return Table(f"{title}. Adjusted for {adjusted_for}.", formatted(rows, columns))
+    return formatted(rows, columns)
 
 
-def _notes(table: pd.DataFrame) -> Iterator[str]:
-    """Say once what was assumed in reading the sheet, and what could not be estimated."""
-    for column, rows in table.groupby("column", sort=False):
-        said = rows.loc[rows["p"].notna(), "note"].str.split("; ").explode()
-        if len(notes := said[said != ""].unique()):
-            yield f"In the tests of {column}: {'; '.join(notes)}."
-    for (term, note), rows in table[table["p"].isna()].groupby(["term", "note"], sort=False):
-        yield f"No estimate for {listed(rows['clock'].unique())}: {term} {note}."
-
-
-def _effects(name: str, title: str, rows: pd.DataFrame) -> Panel:
+def _effects(name: str, rows: pd.DataFrame) -> Panel:
+    title, kind = rows.iloc[0][["term", "kind"]]
     rows = rows.assign(model=rows["model"].map(_MODELS))
-    if rows["kind"].iloc[0] == "survival":
-        label, none = "Hazard ratio per SD", 1
+    if kind == "survival":
+        label, none = _ESTIMATES[kind], 1
     else:
-        label, none = "Estimate (SDs at equal age)", 0
-        rows[["estimate", "low", "high"]] = rows[["estimate", "low", "high"]].div(
-            rows["sd"], axis=0
-        )
+        label, none = f"{_ESTIMATES[kind]} (SDs at equal age)", 0
+        rows[SIZES] = rows[SIZES].div(rows["sd"], axis=0)
     alt = f"{title}: each clock's estimate with its limits."
     return Panel(name, alt, partial(draw.effects_figure, rows, title, label, none))
 
