@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from fixtures.study import case_control, clocks, simulate, trial
+from fixtures.study import AGE_SITES, RATES, case_control, clocks, simulate, trial
 
 from compendium import make_report
+from compendium.reading.probes import genotype_probes
 
 
 def report(cohort, **question):
@@ -76,6 +77,13 @@ def test_another_tissue_is_told_from_a_failed_array():
     assert "many gaps" in found["S11"]
 
 
+def test_a_failed_array_that_reads_young_does_not_drag_the_youngest_with_it():
+    cohort = case_control(40)
+    cohort.betas.loc["S20"] = np.random.default_rng(0).random(cohort.betas.shape[1])
+    cohort.betas.loc["S20", AGE_SITES] = 0.5 - 0.4 * RATES
+    assert list(flags(report(cohort))) == ["S20"]
+
+
 def test_the_signals_of_idat_files_are_used():
     cohort = case_control()
     called = cohort.samples["sex"].copy()
@@ -88,6 +96,7 @@ def test_the_signals_of_idat_files_are_used():
         "S1": "failed array",
         "S2": "sex mismatch",
     }
+    assert made.samples.loc["S1", "failed_probes"] == 0.4
     assert "noob" in made.methods
 
 
@@ -166,6 +175,13 @@ def test_undeclared_repeats_are_noticed_and_allowed_for(with_column):
     assert flags(made) == {}
     assert "--person" in made.warnings[0]
     np.testing.assert_allclose(made.tests["p"], declared["p"])
+
+
+def test_genotype_probes_that_were_filled_in_make_nobody_a_duplicate():
+    cohort = case_control(genotypes=True)
+    cohort.betas[list(genotype_probes())] = 0.5
+    made = report(cohort, test="group")
+    assert (flags(made), made.warnings) == ({}, [])
 
 
 def test_intervals_that_miss_suggest_calibration():

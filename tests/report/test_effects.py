@@ -47,7 +47,7 @@ def test_the_sentence_tells_both_models():
     made.tests.loc[1, ["p", "p_adjusted"]] = 0.029, 0.058
     first, second = made.findings[0].split("Adjusted ")[1:]
     assert first.startswith("for age and sex, no effect shows")
-    assert second.startswith("for cell mix too, an effect shows only before correction")
+    assert second.startswith("for cell mix too, no effect survives correction")
     assert "p = 0.029" in second
 
 

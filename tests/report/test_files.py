@@ -34,7 +34,7 @@ def test_the_page_leads_with_the_findings_and_needs_no_other_file(saved):
 
 def test_figures_keep_labels_as_text_and_mark_what_failed(saved):
     drawing = (saved[1] / "figures/column_1.svg").read_text("utf-8")
-    for text in ["对照 (20)", "&lt;script&gt;$0_$25k (20)", "left out of the fits", "SIMULATED"]:
+    for text in ["对照 (20)", "&lt;script&gt;$0_$25k (19)", "left out of the fits", "SIMULATED"]:
         assert text in drawing
 
 

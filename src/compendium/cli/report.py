@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from compendium.cli.shared import Sheet, Where, app, read, tell, with_reader_options
+from compendium.cli.shared import MaxMissing, MaxShift, Sheet, Where, app, read, set_limits, tell, with_reader_options
 from compendium.errors import InputError
 
 
@@ -50,6 +50,8 @@ def report(
         list[str] | None,
         typer.Option(metavar="YEARS|CLOCK=SIZE", help="The effect that a trial should find."),
     ] = None,
+    max_missing: MaxMissing = None,
+    max_shift: MaxShift = None,
     where: Where = None,
     **reading: Any,
 ) -> None:
@@ -61,6 +63,7 @@ def report(
     OutputFolder(out).check_free(MAIN_FILES)
     levels, sizes = _baselines(baseline or [], test or []), _effects(effect or [])
     clocks = choose_clocks(clock)
+    set_limits(clocks, max_missing=max_missing, max_shift=max_shift)
     found = read(cohort, samples, where, **what_to_read(clocks), **reading)
     made = make_report(
         found,

@@ -69,6 +69,14 @@ def sex_figure(scores: pd.DataFrame, stated: pd.Series, marks: pd.Series) -> Fig
     return figure
 
 
+def signals_figure(samples: pd.DataFrame, marks: pd.Series) -> Figure:
+    """Draw each array's ``log_unmethylated`` against its ``log_methylated``."""
+    figure, ax = _panel("Scanner signals")
+    _points(ax, samples["log_methylated"], samples["log_unmethylated"], marks)
+    ax.set(xlabel="Methylated signal (log₂)", ylabel="Unmethylated signal (log₂)")
+    return figure
+
+
 def cells_figure(fractions: pd.DataFrame, marks: pd.Series) -> Figure:
     """Draw each cell type's share of every sample."""
     figure, ax = _panel("Cell mix")

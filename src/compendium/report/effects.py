@@ -15,6 +15,8 @@ from compendium.stats.regression import corrected
 from compendium.stats.trials import Change, changes
 
 MAIN, WITH_CELLS = "main", "cell mix"
+# Starts the name of the column that joins related samples, so that it is none of the sheet's.
+SHARED = "shared "
 SIZES = ["estimate", "low", "high"]
 WITH_FAILED = ["samples", "events", *SIZES, "p", "p_adjusted"]
 COLUMNS = [
@@ -30,7 +32,7 @@ COLUMNS = [
         "model",
         "adjusted_for",
     ),
-    *("samples", "events", "sd", "hazards_p", "note"),
+    *("clustered_by", "samples", "events", "sd", "hazards_p", "note"),
 ]
 _KEY = ["clock", "term", "model"]
 _ELAPSED = "time between visits"
@@ -149,9 +151,8 @@ def _differences_in_change(
     for change in study.changes():
         people = change.sheet.assign(**change.scores[cells], **{_ELAPSED: change.years})
         uneven = change.years.notna().all() and change.years.round(2).nunique() > 1
-        clusters = [column for column in study.clusters if people[column].duplicated().any()]
         values = change.scores[study.values.columns]
-        of_change = replace(study, values=values, sheet=people, clusters=clusters)
+        of_change = replace(study, values=values, sheet=people)
         table = _fit(of_change, arm, [*covariates, _ELAPSED] if uneven else covariates, cells)
         yield table.assign(visits=change.span)
 
@@ -159,15 +160,20 @@ def _differences_in_change(
 def _fit(
     study: Study, test: str | tuple[()], covariates: list[str], cells: list[str], **follow_up: Any
 ) -> pd.DataFrame:
+    clusters = [name for name in study.clusters if spellings(study.sheet[name]).duplicated().any()]
     table = associations(
         study.values,
         study.sheet,
         test,
         adjust=[*covariates, *cells],
-        cluster=study.clusters,
+        cluster=clusters,
         baseline=study.question.baseline,
         **follow_up,
     )
     age = ["age"] if study.sheet["age"].nunique() > 1 else []
     adjusted_for = listed([*age, *covariates, *(["cell mix"] if cells else [])]) or "nothing"
-    return table.assign(model=WITH_CELLS if cells else MAIN, adjusted_for=adjusted_for)
+    return table.assign(
+        model=WITH_CELLS if cells else MAIN,
+        adjusted_for=adjusted_for,
+        clustered_by=listed(name.removeprefix(SHARED) for name in clusters),
+    )

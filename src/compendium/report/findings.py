@@ -61,9 +61,14 @@ def _about_test(rows: pd.DataFrame, results: Results) -> Iterator[str]:
     if rows["p"].isna().all():
         yield f"This could not be tested: it {rows['note'].iloc[0]}."
         return
-    for model, part in rows.dropna(subset="p").groupby("model", sort=False):
-        adjusted = part["adjusted_for"].iloc[0] if model == MAIN else "cell mix too"
-        yield f"Adjusted for {adjusted}, {_verdict(part, results)}."
+    models = rows.dropna(subset="p").groupby("model", sort=False)
+    if rows["clock"].nunique() > 1 and not (rows["p"] < SIGNIFICANT).any():
+        both = ", with or without cell mix" if models.ngroups > 1 else ""
+        yield f"Adjusted for {rows['adjusted_for'].iloc[0]}{both}, no clock shows an effect."
+    else:
+        for model, part in models:
+            adjusted = part["adjusted_for"].iloc[0] if model == MAIN else "cell mix too"
+            yield f"Adjusted for {adjusted}, {_verdict(part, results)}."
     if len(clocks := _changed_by_failed_samples(rows)):
         yield f"With the failed samples put back, the verdict changes for {examples(clocks)}."
     if results.cohort.age.isna().all() and not rows["visits"].iloc[0]:
@@ -82,10 +87,10 @@ def _verdict(rows: pd.DataFrame, results: Results) -> str:
             verdict += f", and before correction also in {listed(weak['clock'])}"
         return verdict
     if len(weak):
-        return f"an effect shows only before correction, in {_effects(weak, results)}"
+        return f"no effect survives correction, though one shows in {_effects(weak, results)}"
     if len(rows) == 1:
         return f"no effect shows in {_effects(rows, results)}"
-    return f"none of the {len(rows)} clocks shows an effect"
+    return "no clock shows an effect"
 
 
 def _effects(rows: pd.DataFrame, results: Results) -> str:
@@ -134,6 +139,8 @@ def _about_ages(results: Results) -> str:
     clock = results.scores.lead
     about, table = results.scores.about[clock], results.scores.tables[clock]
     values = results.scores.values[clock][results.screening.kept].dropna()
+    if values.empty:
+        return f"The clock {clock} reads only samples that failed a check."
     reading = number(values.iloc[0]) if len(values) == 1 else interval(values.min(), values.max())
     text = f"The clock {clock} reads {reading} {about.unit}"
     if len(values) == 1 and "age_low" in table:

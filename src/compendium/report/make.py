@@ -158,9 +158,9 @@ def make_report(
     return Report(analyse(cohort, clocks, question, effect, strict))
 
 
-def choose_clocks(clocks: Clocks) -> Mapping[str, Clock]:
+def choose_clocks(clocks: Clocks) -> dict[str, Clock]:
     """Load the clocks that were named, or else the usual ones."""
-    return clocks if isinstance(clocks, Mapping) else load_clocks(clocks or BEST_KNOWN)
+    return dict(clocks) if isinstance(clocks, Mapping) else load_clocks(clocks or BEST_KNOWN)
 
 
 def what_to_read(clocks: Mapping[str, Clock]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from compendium.report.effects import MAIN, WITH_CELLS
 from compendium.report.papers import PAPERS
 from compendium.report.results import Results
 from compendium.report.wording import count, listed
+from compendium.stats.age_curve import age_curve
 
 _CELL_PAPERS = {"450K": "reinius2012", "EPIC": "salas2018"}
 
@@ -72,7 +73,7 @@ def _clocks(results: Results) -> Parts:
     if plain := [about.title for about in scores.about.values() if about.normalisation]:
         yield f" The authors' own normalisation was not applied for {listed(plain)}."
     lacking = [
-        f"{about.title} {missing:,.0f} of {len(scores.predictions.clocks[name].sites_):,}"
+        f"{missing:,.0f} of {len(scores.predictions.clocks[name].sites_):,} for {about.title}"
         for name, about in scores.about.items()
         if (missing := scores.tables[name]["sites_missing"].median()) >= 1
     ]
@@ -117,11 +118,12 @@ def _tests(results: Results) -> Parts:
         terms = listed(rows["column"].unique())
         each = " one at a time," if rows["column"].nunique() > 1 else ""
         yield f" {outcome} was regressed on {terms},{each} adjusted for {adjusted}."
-    clusters = [name for name in (results.question.cluster, results.screening.people.name) if name]
+    clusters = main.loc[main["clustered_by"] != "", "clustered_by"].unique()
     if len(regressions):
-        if results.cohort.age.nunique() > 2:
-            yield " Age entered as a natural spline with up to four degrees of freedom."
-        if clusters:
+        ages = results.cohort.age[results.screening.kept].dropna().to_numpy()
+        if len(set(ages)) > 2 and (df := age_curve(ages, ages, len(ages)).shape[1]) > 1:
+            yield f" Age entered as a spline with up to {df} degrees of freedom."
+        if (regressions["clustered_by"] != "").any():
             yield from (" We used cluster-robust CR3 standard errors", PAPERS["bell2002"])
         else:
             yield from (" We used robust HC3 standard errors", PAPERS["mackinnon1985"])
@@ -134,7 +136,7 @@ def _tests(results: Results) -> Parts:
             f" with Efron's method for ties, adjusted for {row['adjusted_for']}. Hazard ratios are "
             "per standard deviation of the clock at equal age."
         )
-    if clusters:
+    if len(clusters):
         yield f" Errors allow for correlation between samples with the same {listed(clusters)}."
     if (tests["model"] == WITH_CELLS).any():
         yield " Each model was also fitted with the cell fractions as covariates."

@@ -13,10 +13,12 @@ from compendium.errors import InputError
 from compendium.models.base import Clock
 from compendium.report import measures, repeats
 from compendium.report.checks.screen import Screening, screen
-from compendium.report.effects import COLUMNS, Study, find_effects
+from compendium.report.effects import COLUMNS, SHARED, Study, find_effects
 from compendium.report.question import Question
 from compendium.report.scores import Scores
 from compendium.report.wording import percent
+
+_FROM_SIGNALS = ["failed_probes", "log_methylated", "log_unmethylated"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +74,7 @@ class Results:
             self.residuals.add_suffix("_residual"),
             self.cell_residuals.add_suffix("_cell_residual"),
             self.cells.fractions,
+            sheet.filter(_FROM_SIGNALS),
             screening.sex["sex"].rename("predicted_sex").to_frame().dropna(axis=1, how="all"),
             same[same.duplicated(keep=False)].rename("dna").to_frame().dropna(axis=1, how="all"),
             screening.kept.rename("in_fits"),
@@ -155,7 +158,7 @@ def _study(
 ) -> Study:
     clusters = [question.cluster] if question.cluster else []
     if people.name:
-        clusters.append(f"shared {people.name}")
+        clusters.append(SHARED + people.name)
         sheet = sheet.assign(**{clusters[-1]: people})
     # A cell type cannot be both what is tested and what is held equal.
     cells_tested = sheet.columns.intersection(CELL_TYPES).isin(question.test).any()

@@ -39,7 +39,8 @@ class Matches(NamedTuple):
 
 def find_matches(betas: pd.DataFrame, fingerprints: pd.Series) -> Matches:
     """Match samples by their genotypes if most have them, and otherwise by their likeness."""
-    if (by_genotype := same_person(fingerprints)).notna().mean() > 0.5:
+    by_genotype = same_person(fingerprints)
+    if by_genotype.notna().mean() > 0.5 and not _in_a_crowd(by_genotype).any():
         return Matches(by_genotype, by_genotype, "genotypes")
     betas = betas.loc[:, betas.notna().mean() > 0.9]
     if len(betas) < FEWEST_TO_COMPARE or betas.shape[1] < _FEWEST_SITES:
@@ -51,6 +52,7 @@ def find_matches(betas: pd.DataFrame, fingerprints: pd.Series) -> Matches:
     close = likeness > _SAME_DNA
     same = _linked(betas.index, first[close], second[close])
     kin = _linked(betas.index, first, second)
+    same, kin = (sets.mask(_in_a_crowd(sets), betas.index.to_series()) for sets in (same, kin))
     full_of_kin = len(betas) >= _FEWEST_FOR_KIN and _repeated(kin).mean() > _BY_DESIGN
     return Matches(same, kin if full_of_kin else same, "methylation")
 
@@ -103,6 +105,11 @@ def _linked(samples: pd.Index, first: np.ndarray, second: np.ndarray) -> pd.Seri
 
 def _repeated(sets: pd.Series) -> pd.Series:
     return sets.notna() & sets.duplicated(keep=False)
+
+
+def _in_a_crowd(sets: pd.Series) -> pd.Series:
+    """Mark a set so large that its samples share something else, such as filled-in values."""
+    return sets.map(sets.value_counts()) > max(_MOST_SLIPS, len(sets) / 2)
 
 
 def _own_departures(betas: pd.DataFrame) -> np.ndarray:

@@ -20,6 +20,8 @@ _LEAST_PATTERN = 0.6
 _FEWEST_SITES = 50
 # Beyond this share of the samples, it is the cohort that is unusual.
 _COMMON = 0.25
+# So many doubts about samples that look like the rest are about the laboratory.
+_MANY_DOUBTS = 0.05
 _FEW = 3
 
 
@@ -35,10 +37,9 @@ def check_signals(samples: pd.DataFrame) -> list[Check]:
 def check_gaps(betas: pd.DataFrame, samples: pd.DataFrame) -> Check:
     """Flag samples that lack many of the CpGs which others of their study and platform have."""
     measured = betas.count(axis=1)
-    kinds = samples.reindex(columns=["study", "platform"]).astype(str)
-    lacking = 1 - measured / measured.groupby([kinds["study"], kinds["platform"]]).transform(
-        "median"
-    )
+    kinds = samples.reindex(betas.index, columns=["study", "platform"]).astype(str)
+    usual = measured.groupby([kinds["study"], kinds["platform"]]).transform("median")
+    lacking = 1 - measured / usual
     flags = [
         Flag(sample, f"many gaps: lacks {share:.0%} of the usual CpGs", share > _FAILED_GAPS)
         for sample, share in lacking[lacking > _MANY_GAPS].items()
@@ -61,17 +62,17 @@ def check_profiles(betas: pd.DataFrame, samples: pd.DataFrame, scores: Scores) -
         for caution in scores.cautions("blend")
         for sample in caution.samples
     ]
-    doubts = _doubts(scores.tables[scores.lead]["note"])
+    doubts = _doubts(scores.tables[scores.lead].loc[betas.index, "note"])
+    doubts = doubts.drop([flag.sample for flag in flags], errors="ignore")
     warning = ""
-    if len(doubts) > max(_FEW, _COMMON * len(betas)):
+    if len(doubts) > max(_FEW, (_MANY_DOUBTS if comparable else _COMMON) * len(betas)):
         warning = (
             f"The clock {scores.lead} doubts {len(doubts):,} of {len(betas):,} samples. "
             f"Its commonest note is: {doubts.mode()[0]}."
         )
     else:
-        unexplained = doubts.drop([flag.sample for flag in flags], errors="ignore")
         # A clock doubts a few good samples by design, so it decides only where nothing else can.
-        flags += [Flag(sample, doubt, not comparable) for sample, doubt in unexplained.items()]
+        flags += [Flag(sample, doubt, not comparable) for sample, doubt in doubts.items()]
     flags += _other_stated_tissue(samples)
     return Check("Failed arrays and other tissues", f"{how}.", flags, warning)
 

@@ -48,14 +48,12 @@ class Screening:
 
 
 def screen(cohort: Cohort, scores: Scores, question: Question) -> Screening:
-    """Check every sample. Those that fail on quality are spared the checks of who they are."""
+    """Check every sample. One that fails on quality is spared the later checks."""
     sheet = cohort.samples
     autosomal = cohort.betas.loc[:, ~is_sex_or_snp(cohort.betas.columns)]
-    checks = [
-        *quality.check_signals(sheet),
-        quality.check_gaps(autosomal, sheet),
-        quality.check_profiles(autosomal, sheet, scores),
-    ]
+    checks = quality.check_signals(sheet)
+    checks.append(quality.check_gaps(autosomal[~_failed(checks, sheet.index)], sheet))
+    checks.append(quality.check_profiles(autosomal[~_failed(checks, sheet.index)], sheet, scores))
     sound = sheet.index[~_failed(checks, sheet.index)]
     groups = question.groups(sheet)
 
@@ -110,7 +108,8 @@ def _kept(failed: pd.Series, groups: pd.DataFrame) -> tuple[pd.Series, list[str]
         parts |= {f"{column} = {level}": part for level, part in failed.groupby(labels)}
     kept, warnings = ~failed, []
     for name, part in parts.items():
-        if part.mean() > 0.5 and len(part) >= _FEWEST_IN_GROUP and not kept[part.index].all():
+        is_group = len(part) >= min(_FEWEST_IN_GROUP, len(failed))
+        if is_group and part.mean() > 0.5 and not kept[part.index].all():
             kept[part.index] = True
             warnings.append(
                 f"{part.sum():,} of the {len(part):,} samples of {name} failed a check, so they "

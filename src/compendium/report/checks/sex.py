@@ -9,9 +9,6 @@ from compendium.report.checks.check import Check, Flag, flagged
 
 TITLE = "Sex"
 _FEWEST_PROBES = 10
-# The sexes lie so far apart that a typical array's figures serve as well as each sample's own,
-# which would take a reading of the whole file.
-_TYPICAL_ARRAY = {"array_mean": 0.5, "array_sd": 0.37}
 # A sheet in the wrong order gets about half of the sexes wrong, and reversed codes all of them.
 _WRONG_SHEET = 1 / 3
 _MOST_SLIPS = 10
@@ -21,9 +18,8 @@ def predict_sex(cohort: Cohort) -> pd.DataFrame:
     """Return each sample's ``sex``, and its ``X`` and ``Y`` scores if betas told it."""
     if "signal_sex" in cohort.samples and cohort.samples["signal_sex"].notna().any():
         return cohort.samples["signal_sex"].to_frame("sex")
-    typical = pd.DataFrame(_TYPICAL_ARRAY, cohort.samples.index)
     try:
-        return sex_from_betas(cohort.betas, typical, _FEWEST_PROBES)
+        return sex_from_betas(cohort.betas, min_probes=_FEWEST_PROBES)
     except InputError:
         return pd.DataFrame({"sex": None}, cohort.samples.index)
 

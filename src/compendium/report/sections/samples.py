@@ -53,6 +53,17 @@ def checks(results: Results) -> Iterator[Block]:
             f"{caption} samples.csv has the other {rest:,}." if rest > 0 else caption,
             formatted(flagged[:_MOST_LISTED].rename_axis("sample").reset_index(), columns),
         )
+    if "log_methylated" in sheet:
+        yield Figures(
+            "Each array's median signals. A dim array lies at the lower left.",
+            [
+                Panel(
+                    "signals",
+                    "A scatter plot of unmethylated against methylated signal.",
+                    partial(draw.signals_figure, sheet, marks(results)),
+                )
+            ],
+        )
     if "X" in screening.sex:
         figure = partial(draw.sex_figure, screening.sex, sheet["sex"], marks(results))
         yield Figures(
