@@ -5,7 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from compendium.cli.shared import MaxMissing, MaxShift, Sheet, Where, app, read, set_limits, tell, with_reader_options
+from compendium.cli.shared import (
+    MaxMissing,
+    MaxShift,
+    Sheet,
+    Where,
+    app,
+    read,
+    set_limits,
+    tell,
+    with_reader_options,
+)
 from compendium.errors import InputError
 
 

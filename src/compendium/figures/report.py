@@ -26,6 +26,8 @@ _CELLS = {
     "monocyte": "Monocytes",
     "nk": "NK cells",
 }
+# Beyond this many, points are drawn as an image, or the page would be too large to send.
+_MOST_VECTOR_POINTS = 1500
 _NAMED_SAMPLES = 20
 _NUMBERED_CLOCKS = 10
 _LONGEST_LABEL = 24
@@ -165,6 +167,8 @@ def _points(
     ax: Axes, x: pd.Series, y: pd.Series, marks: pd.Series, hue: pd.Series | None = None
 ) -> None:
     scatter(ax, x, y, hue)
+    for drawn in ax.collections:
+        drawn.set_rasterized(len(x) > _MOST_VECTOR_POINTS)
     colour = COLOURS[1] if hue is None else "black"
     for name, look in _MARKS.items():
         if (marked := marks[x.index].to_numpy() == name).any():

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import svd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -114,10 +115,10 @@ def _in_a_crowd(sets: pd.Series) -> pd.Series:
 
 def _own_departures(betas: pd.DataFrame) -> np.ndarray:
     """Return unit vectors of what sets each sample apart, less what many samples share."""
-    departures = (betas - betas.median()).fillna(0).to_numpy(np.float32)
-    departures = departures[:, np.argsort(-departures.std(axis=0))[:_MOST_SITES]]
-    departures = _unit_rows(departures)
-    directions, sizes, _ = np.linalg.svd(departures - departures.mean(axis=0), full_matrices=False)
+    spread = np.nanstd(betas.to_numpy(), axis=0)
+    betas = betas.iloc[:, np.argsort(-spread)[:_MOST_SITES]]
+    departures = _unit_rows((betas - betas.median()).fillna(0).to_numpy(np.float32))
+    directions, sizes, _ = svd(departures - departures.mean(axis=0), full_matrices=False)
     # Age, cell mix and batch are large components. A pair of duplicates is one of √2 times the
     # usual size, so capping there removes the former and keeps the latter.
     return _unit_rows(directions * np.minimum(sizes, np.sqrt(2) * np.quantile(sizes, 0.75)))

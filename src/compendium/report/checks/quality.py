@@ -17,7 +17,7 @@ _MANY_GAPS, _FAILED_GAPS = 0.1, 0.25
 _TIMES_AS_FAR, _FAR = 2.5, 5
 # Another tissue still has the same CpGs high and low. A failed array has lost that pattern.
 _LEAST_PATTERN = 0.6
-_FEWEST_SITES = 50
+_FEWEST_SITES, _MOST_SITES = 50, 3000
 # Beyond this share of the samples, it is the cohort that is unusual.
 _COMMON = 0.25
 # So many doubts about samples that look like the rest are about the laboratory.
@@ -55,7 +55,8 @@ def check_profiles(betas: pd.DataFrame, samples: pd.DataFrame, scores: Scores) -
     if comparable:
         how += ", and with the rest of its study"
         age = _apparent_age(samples, scores)
-        for _, study in betas.groupby(samples["study"].astype(str)):
+        thinned = betas.iloc[:, :: 1 + betas.shape[1] // _MOST_SITES]
+        for _, study in thinned.groupby(samples["study"].astype(str)):
             flags += _apart_from_the_rest(study, age[study.index])
     flags += [
         Flag(sample, "looks like a blend of other samples, and not one person")
