@@ -48,12 +48,12 @@ class Formula:
     @cached_property
     def scored(self) -> np.ndarray:
         """Which of `sites` have a weight. Any others serve only to normalise."""
-        return np.asarray(self.weights != 0)
+        return np.asarray(self.weights.to_numpy() != 0)
 
     @cached_property
     def reference(self) -> pd.Series:
         """A typical value of each CpG: its median on the 450K array."""
-        return medians()[self.weights.index]
+        return medians().reindex(self.weights.index)
 
     @property
     def slope(self) -> float:

@@ -220,8 +220,8 @@ class PublishedClock(Clock):
     ) -> list[tuple[Concern, np.ndarray]]:
         if self.recipe.unit != "years":
             return []
-        age = table["predicted_age"]
-        possible = age.between(*_PLAUSIBLE_RESULTS)
+        age = table["predicted_age"].to_numpy()
+        possible = (age >= _PLAUSIBLE_RESULTS[0]) & (age <= _PLAUSIBLE_RESULTS[1])
         remarks = [(Concern.SCOPE, np.where(possible, "", "outside the human lifespan"))]
         if self.recipe.kind == "calendar age" and (ages := self.recipe.ages):
             text = "its predicted age is outside the clock's ages ({:g} to {:g})".format(*ages)
@@ -229,12 +229,12 @@ class PublishedClock(Clock):
         return remarks
 
 
-def outside(age: pd.Series, ages: tuple[float, float]) -> pd.Series:
+def outside(age: np.ndarray, ages: tuple[float, float]) -> np.ndarray:
     """Mark the ages that lie clearly outside a clock's range."""
     youngest, oldest = ages
     # A clock for newborns has a range of no width.
     margin = _AGE_MARGIN * ((oldest - youngest) or 1)
-    return (age < youngest - margin) | (age > oldest + margin)
+    return np.asarray((age < youngest - margin) | (age > oldest + margin))
 
 
 def _nearly_all_positive(differences: np.ndarray) -> np.ndarray:

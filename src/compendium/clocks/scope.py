@@ -36,20 +36,22 @@ _TISSUE_WORDS = {
 
 def impossible_ages(about: About, samples: pd.DataFrame) -> pd.Series:
     """Mark the stated ages that no human has. A user's own clock may be for whales."""
-    return about.public & samples["age"].notna() & ~samples["age"].between(*LIFESPAN)
+    age = samples["age"].to_numpy(dtype=float)
+    return pd.Series(about.public & ((age < LIFESPAN[0]) | (age > LIFESPAN[1])), samples.index)
 
 
-def other_ages(about: About, samples: pd.DataFrame) -> pd.Series:
+def other_ages(about: About, samples: pd.DataFrame) -> np.ndarray:
     """Mark the stated ages that are possible, but outside the clock's range."""
     if about.ages is None:
-        return pd.Series(False, samples.index)
-    return outside(samples["age"], about.ages) & ~impossible_ages(about, samples)
+        return np.zeros(len(samples), bool)
+    age = samples["age"].to_numpy(dtype=float)
+    return np.asarray(outside(age, about.ages) & ~impossible_ages(about, samples).to_numpy())
 
 
 def other_tissues(about: About, samples: pd.DataFrame) -> pd.Series:
     """Give each sample's stated tissue if the clock is not for it, and otherwise NaN."""
     stated = stated_tissues(samples)
-    if about.tissue in ("", "any"):
+    if about.tissue in ("", "any") or stated.isna().all():
         return pd.Series(np.nan, samples.index, object)
     words = (_TISSUE_WORDS.get(tissue, re.escape(tissue)) for tissue in about.tissue.split(", "))
     suited = re.compile("|".join(words), re.I)
