@@ -239,10 +239,16 @@ def leukaemia_rates(folder, rng, runs):
         folder / "tcga_laml/betas.csv.gz", samples=folder / "tcga_laml/samples.csv"
     )
     sheet = cohort.samples.assign(years=cohort.samples["days"] / 365.25)
-    shuffled = [sheet.set_axis(rng.permutation(sheet.index)) for _ in range(runs // 50)]
+    drawn = [
+        (
+            cohort.betas.sample(50, axis=1, random_state=rng),
+            sheet.set_axis(rng.permutation(sheet.index)),
+        )
+        for _ in range(runs // 2)
+    ]
     return {
-        "paper": percent_found([scan_p(cohort.betas, one, "paper") for one in shuffled]),
-        "default": percent_found([scan_p(cohort.betas, one) for one in shuffled]),
+        "paper": percent_found([scan_p(*one, "paper") for one in drawn]),
+        "default": percent_found([scan_p(*one) for one in drawn]),
     }
 
 

@@ -131,6 +131,7 @@ def _large_enough(sizes: pd.Series, name: str) -> pd.Series:
 
 def _age_named(covariates: pd.DataFrame) -> pd.DataFrame:
     """Give the curve to a column such as ``Age`` or ``age_years`` too."""
+    covariates = pd.DataFrame(covariates)
     found = [name for name in covariates if words_of(name) in _AGE_NAMES]
     return (
         covariates

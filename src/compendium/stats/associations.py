@@ -11,7 +11,7 @@ from compendium.errors import InputError, check_choice, examples
 from compendium.stats.batches import batch_numbers, uneven_batches
 from compendium.stats.cox.data import followed
 from compendium.stats.cox.fit import fit_cox, proportionality
-from compendium.stats.design import Design, Term, as_list, design_matrix, sheet_of
+from compendium.stats.design import Design, Term, as_list, design_matrix, score_columns, sheet_of
 from compendium.stats.follow_up import follow_up
 from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress
 
@@ -68,7 +68,7 @@ def associations(
         raise InputError("Survival needs both a column of times and a column of events.")
     if "age" in as_list(test):
         raise InputError("age cannot be tested, because every test compares people of equal age.")
-    scores = pd.DataFrame(scores).rename(columns={0: "score"}).astype(float)
+    scores = score_columns(scores)
     sheet = sheet_of(scores, samples)
     age = ["age"] if "age" in sheet and sheet["age"].count() else []
     covariates = as_list([*as_list(adjust), *age])
@@ -104,10 +104,7 @@ def associations(
 def _shifts(scores: pd.DataFrame, design: Design) -> Iterator[_Result]:
     for clock, score in scores.items():
         fit = regress(design, score.to_numpy())
-        used = design.take(design.complete & score.notna().to_numpy())
         for effect in fit.effects:
-            if effect.problem == "rests on a single sample" and (lone := _lone_level(used, effect)):
-                effect = effect._replace(problem=f"{effect.problem}: {lone} is a group of one")
             details = {
                 "clock": clock,
                 "kind": "amount" if effect.term.level is None else "group",
@@ -115,15 +112,6 @@ def _shifts(scores: pd.DataFrame, design: Design) -> Iterator[_Result]:
                 "note": "; ".join(filter(None, [effect.problem, *fit.notes, *design.notes])),
             }
             yield effect, details
-
-
-def _lone_level(design: Design, effect: Effect) -> str | None:
-    """Return whichever side of a comparison has one sample."""
-    term = effect.term
-    if design.values[:, design.terms.index(term)].sum() == 1:
-        return term.level
-    in_baseline = ~design.values[:, design.columns_of([term.factor])].any(axis=1)
-    return term.baseline if in_baseline.sum() == 1 else None
 
 
 def _hazards(

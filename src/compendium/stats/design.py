@@ -10,7 +10,7 @@ import pandas as pd
 from compendium.errors import InputError, check_choice, examples
 from compendium.models.trend import root_age
 from compendium.stats.age_curve import age_curve
-from compendium.stats.factors import choose_baseline, names_labels, read_column
+from compendium.stats.factors import as_numbers, choose_baseline, names_labels, read_column
 from compendium.stats.repeats import clusterings, repeat_columns
 
 METHODS = ("robust", "paper", "linear")
@@ -127,7 +127,7 @@ def design_matrix(
             own_terms, indicators = _indicators(samples[name], column.values, given)
             terms += own_terms
             blocks.append(indicators)
-    declared = as_list(cluster or ())
+    declared = as_list(cluster)
     repeats = repeat_columns(samples) if method == "robust" else []
     clusters = clusterings(samples, declared, [name for name in repeats if name not in tested])
     notes += [
@@ -136,6 +136,12 @@ def design_matrix(
         if name not in declared
     ]
     return Design(terms, np.hstack(blocks), tested, age, clusters, method, notes)
+
+
+def score_columns(scores: pd.Series | pd.DataFrame) -> pd.DataFrame:
+    """Return scores as a table of floats. One without a name is called ``score``."""
+    table = pd.DataFrame(scores).rename(columns={0: "score"})
+    return pd.DataFrame({name: as_numbers(column) for name, column in table.items()}, table.index)
 
 
 def sheet_of(scores: pd.Series | pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
@@ -151,8 +157,10 @@ def sheet_of(scores: pd.Series | pd.DataFrame, samples: pd.DataFrame) -> pd.Data
     return sheet
 
 
-def as_list(names: str | Sequence[str]) -> list[str]:
-    """Give one name or several as a list, each once."""
+def as_list(names: str | Sequence[str] | None) -> list[str]:
+    """Give one name, several or none as a list, each once."""
+    if names is None:
+        return []
     return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 

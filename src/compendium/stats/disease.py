@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from compendium.errors import InputError, check_choice
 from compendium.stats.design import design_matrix
-from compendium.stats.factors import side_by_side
+from compendium.stats.factors import as_numbers, side_by_side
 from compendium.stats.groups import FEWEST_PER_GROUP, rank_sum
 from compendium.stats.regression import Fit, regress
 
@@ -39,7 +39,8 @@ def compare_cases(
         raise InputError("The paper's ANOVA cannot allow for clusters. Use the default method.")
     numbers = {"score": score, "age": age, "case": is_case}
     data = side_by_side(**numbers, **({} if cluster is None else {"cluster": cluster}))
-    data = data.astype(dict.fromkeys(numbers, float)).dropna(subset=list(numbers))
+    data = data.assign(**{name: as_numbers(data[name]) for name in numbers})
+    data = data.dropna(subset=list(numbers))
     _check(data)
     fit = _fit(data, "case", ["age"], method)
     effect = fit.table().iloc[0]

@@ -70,7 +70,7 @@ class Exposures:
         usual = ["sex", "study"] if pooled else ["sex"]
         recorded = [name for name in usual if name in samples and samples[name].count()]
         cell_mix = COMPONENTS if has_fractions(samples) else []
-        self.covariates = as_list([*as_list(adjust or ()), *recorded, *cell_mix])
+        self.covariates = as_list([*as_list(adjust), *recorded, *cell_mix])
 
     @property
     def together(self) -> str | None:

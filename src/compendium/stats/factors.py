@@ -115,6 +115,16 @@ def exposure_scales(column: pd.Series) -> tuple[pd.DataFrame, list[str]]:
     return scales, notes
 
 
+def as_numbers(column: pd.Series) -> pd.Series:
+    """Return a column as floats, or say what else it holds."""
+    numbers = pd.to_numeric(column, errors="coerce").astype(float)
+    if (wrong := numbers.isna() & column.notna()).any():
+        raise InputError(
+            f"{column.name} must hold numbers, but it holds {examples(column[wrong].unique(), 3)}."
+        )
+    return numbers
+
+
 def complete_rows(**columns: ArrayLike) -> pd.DataFrame:
     """Set numbers side by side, without gaps: series by id if they have the same ids."""
     return side_by_side(**columns).astype(float).dropna()
@@ -122,6 +132,10 @@ def complete_rows(**columns: ArrayLike) -> pd.DataFrame:
 
 def side_by_side(**columns: ArrayLike) -> pd.DataFrame:
     """Make a table of columns: series by id if they have the same ids, and else by position."""
+    lengths = {name: np.size(values) for name, values in columns.items()}
+    if len(set(lengths.values())) > 1:
+        found = examples(f"{name} has {length:,}" for name, length in lengths.items())
+        raise InputError(f"Each sample needs one value of each, but {found}.")
     series = {name: values for name, values in columns.items() if isinstance(values, pd.Series)}
     ids = [values.index for values in series.values()]
     if all(own.is_unique and own.symmetric_difference(ids[0]).empty for own in ids):

@@ -8,7 +8,7 @@ import pandas as pd
 from compendium.errors import InputError, check_choice
 from compendium.reading.sex_words import FEMALE, sex_of
 from compendium.stats.batches import batch_numbers, uneven_batches
-from compendium.stats.design import Design, as_list, design_matrix, sheet_of
+from compendium.stats.design import Design, as_list, design_matrix, score_columns, sheet_of
 from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress
 
 _COLUMNS = ["study", "model", "factor", "term", "samples", "estimate", "error", "low", "high", "p"]
@@ -68,12 +68,14 @@ def moderator_test(
     tested, covariates = as_list(factors), as_list(adjust)
     if not tested or "age" in tested:
         raise InputError("Name at least one factor, and not age, which is always in the model.")
-    scores = pd.DataFrame(scores).rename(columns={0: "score"})
+    scores = score_columns(scores)
     sheet = sheet_of(scores, samples)
     design = design_matrix(
         sheet, tested, [*covariates, "age"], baseline=baseline, cluster=cluster, method=method
     )
-    outcomes = dict(zip(scores, scores.to_numpy(float, na_value=np.nan).T, strict=True))
+    if not sheet["age"].count():
+        raise InputError("None of the scored samples has an age, which the test adjusts for.")
+    outcomes = dict(zip(scores, scores.to_numpy().T, strict=True))
     terms = [term for term in design.terms if term.factor in tested]
     batches = batch_numbers(sheet, design) if method == "robust" else {}
     effects, rows = [], []

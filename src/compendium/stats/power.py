@@ -92,9 +92,8 @@ def p_values(people: People, scores: np.ndarray, first: int = 0) -> np.ndarray:
     matrix = np.column_stack([factors[:, varies], age, np.sqrt(age), np.ones(len(age))])
     fit = OLS(scores[first:], matrix, hasconst=True).fit()
     p = np.full((scores.shape[1], len(FACTORS)), np.nan)
-    p[:, varies] = two_sided_p(fit.params.T, classical_errors(fit), fit.df_resid)[
-        ..., : varies.sum()
-    ]
+    every_term = two_sided_p(fit.params.T, classical_errors(fit), fit.df_resid)
+    p[:, varies] = every_term[:, : varies.sum()]
     return p
 
 

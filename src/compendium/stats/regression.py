@@ -143,11 +143,26 @@ def _effects(
     )
     figures = dict(zip(known, found, strict=True))
     return [
-        Effect.of(design.terms[column], *figures[column])
+        _naming_lone_level(design, Effect.of(design.terms[column], *figures[column]))
         if column in figures
         else _unknown(design, design.terms[column], mimics[column])
         for column in wanted
     ]
+
+
+def _naming_lone_level(design: Design, effect: Effect) -> Effect:
+    """Add to an effect's problem whichever side of its comparison has one sample."""
+    term = effect.term
+    if not effect.problem or term.level is None:
+        return effect
+    sizes = {
+        term.level: design.values[:, design.terms.index(term)].sum(),
+        term.baseline: np.sum(~design.values[:, design.columns_of([term.factor])].any(axis=1)),
+    }
+    for level, size in sizes.items():
+        if size == 1:
+            return effect._replace(problem=f"{effect.problem}: {level} is a group of one")
+    return effect
 
 
 def _untested(design: Design, problem: str) -> list[Effect]:

@@ -57,6 +57,8 @@ def cox_model(
     covariate is not straight in ``age``, the bends of that test's curve are added, in rows of
     their own. ``method="paper"`` adds none, and does not look for repeated people.
     """
+    if not len(covariates):
+        raise InputError("Name at least one covariate for the Cox model.")
     data = cox_data(sheet, covariates, baseline=baseline, cluster=cluster, method=method)
     fit = fit_cox(data)
     table = _wald(fit.coef, fit.error, fit.df).set_axis(fit.data.labels)
@@ -89,6 +91,9 @@ def cox_scan(
     ``people``, ``deaths``, and a ``note`` that says why a CpG has no estimate.
     """
     data = cox_data(sheet, covariates, cluster=cluster, method=method)
+    for name, clusters in data.design.clusters.items():
+        if np.ptp(clusters) == 0:
+            raise InputError(f"Everyone has the same {name}, so it makes no clusters.")
     if betas.index.has_duplicates:
         raise InputError(
             f"These ids occur twice: {examples(betas.index[betas.index.duplicated()])}."

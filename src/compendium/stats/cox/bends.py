@@ -15,8 +15,8 @@ from compendium.stats.cox.data import CoxData
 from compendium.stats.design import Term
 
 _HAZARD_BENT_BELOW_P = 0.01
-# A scan tries this on thousands of CpGs.
-_COVARIATE_BENT_BELOW_P = 1e-5
+# A scan tries this on every CpG of an array.
+_COVARIATE_BENT_BELOW_P = 1e-8
 _NO_LENGTH = 1e-8
 
 

@@ -92,6 +92,8 @@ def followed(design: Design, sheet: pd.DataFrame) -> CoxData:
         sheet["years"].iloc[known].to_numpy(float),
         sheet["died"].iloc[known].to_numpy(bool),
     )
+    if (years < 0).any():
+        raise InputError(f"Column 'years' must hold times of follow-up, not {years.min():g}.")
     _check_deaths(design, died, FEWEST_DEATHS)
     order = RiskSets(years, died).order
     rows, years, died = known[order], years[order], died[order]
