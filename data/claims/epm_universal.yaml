@@ -24,6 +24,12 @@
 - {id: pacemaker_pc1, claim: "Most series show an effect of PC1, pacemaker (1 is yes)", paper_value: 1, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
 - {id: pacemaker_pc3, claim: "Most series show an effect of PC3, pacemaker (1 is yes)", paper_value: 1, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
 - {id: pacemaker_pc2, claim: "Share of series with an effect of PC2, pacemaker (all)", paper_value: 1, source: Fig. 4A, rule: within, tolerance: 0.2, note: This needs cell fractions.}
+- {id: cluster_pc1, claim: "Most series show an effect of PC1, cluster net (1 is yes)", paper_value: 0, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
+- {id: cluster_pc2, claim: "Most series show an effect of PC2, cluster net (1 is yes)", paper_value: 1, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
+- {id: cluster_pc3, claim: "Most series show an effect of PC3, cluster net (1 is yes)", paper_value: 0, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
+- {id: full_pc1, claim: "Most series show an effect of PC1, full net (1 is yes)", paper_value: 0, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
+- {id: full_pc2, claim: "Most series show an effect of PC2, full net (1 is yes)", paper_value: 1, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
+- {id: full_pc3, claim: "Most series show an effect of PC3, full net (1 is yes)", paper_value: 0, source: Fig. 4A, rule: within, tolerance: 0, note: This needs cell fractions.}
 - {id: pacemaker_sex, claim: "Share of series with a sex effect, pacemaker (9 of 15)", paper_value: 0.6, source: Fig. 4B, rule: within, tolerance: 0.2, note: This needs each sample's sex.}
 - {id: cluster_sex, claim: "Share of series with a sex effect, cluster net (4 of 15)", paper_value: 0.267, source: Fig. 4B, rule: within, tolerance: 0.2, note: This needs each sample's sex.}
 - {id: full_sex, claim: "Share of series with a sex effect, full net (0 of 15)", paper_value: 0, source: Fig. 4B, rule: within, tolerance: 0.2, note: This needs each sample's sex.}

@@ -70,7 +70,7 @@ def p_values(table: pd.DataFrame, threshold: float) -> Figure:
     ax.set_yscale("symlog", linthresh=1, linscale=0.5)
     ticks = [0, 1, 3, 10, 30, 100, 300]
     ax.set_yticks(ticks, list(map(str, ticks)))
-    ax.set(xlabel="", ylabel="−log₁₀ p", ylim=(-0.1, 1.5 * np.nanmax([*strength, 10])))
+    ax.set(xlabel="", ylabel="−log₁₀ p (log scale)", ylim=(-0.1, 1.5 * np.nanmax([*strength, 10])))
     sns.move_legend(ax, "upper left", bbox_to_anchor=(1, 1), title=None)
     return figure
 

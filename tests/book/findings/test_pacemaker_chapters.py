@@ -104,12 +104,15 @@ def test_only_what_other_studies_can_judge_gets_a_verdict(people, across, order)
     epm_universal.claims(chapter, sets, people.samples, chosen, r2, detections)
     assert chapter.found("pacemaker_pc1") == (1, "agrees")
     assert chapter.found("pacemaker_pc3") == (0, "differs")
+    assert chapter.found("cluster_pc1") == (1, "differs")
+    assert chapter.found("full_pc1") == (1, "not comparable")
     assert chapter.found("pacemaker_sex") == (1, "not comparable")
     assert chapter.found("pacemaker_r2") == (0.5, "not comparable")
     assert chapter.found("training_samples") == (len(sets.training), "not comparable")
     assert chapter.found("nets_ahead") == (2, order)
     epm_universal.answer(chapter, sets, people.samples, r2, detections)
     assert "mix of cells, 3 of 6 are significant for the pacemaker" in chapter._answer
+    assert "the net shows PC1, PC3, sex at least as often" in chapter._answer
 
 
 def test_a_sheet_with_nothing_to_test_gets_the_stored_results(people):

@@ -158,8 +158,8 @@ def among_fresh_draws(chapter: Chapter, results: pd.DataFrame, fresh: pd.DataFra
     if np.isfinite(own := ours["binary_pacemaker_mean"]):
         text += (
             " The power curves above come from one draw, with its own luck: in "
-            f"{(fresh['binary_pacemaker_mean'] > own).sum()} of the others, the pacemaker finds "
-            "carriers harder to detect."
+            f"{(fresh['binary_pacemaker_mean'] > own).sum()} of the fresh ones, the pacemaker "
+            "finds carriers harder to detect."
         )
     chapter.say(text)
 

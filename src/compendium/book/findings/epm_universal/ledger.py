@@ -13,13 +13,8 @@ from compendium.reading.probes import is_whole_array
 
 _PAPERS_CUTS = {"min_correlation": 0.4, "max_residual": 0.025}
 _FEWEST_STUDIES = 3
-_SHARES = {
-    "pacemaker_pc2": ("PC2", "pacemaker"),
-    "pacemaker_sex": ("sex", "pacemaker"),
-    "cluster_sex": ("sex", "cluster net"),
-    "full_sex": ("sex", "full net"),
-}
-_MAJORITIES = {"pacemaker_pc1": ("PC1", "pacemaker"), "pacemaker_pc3": ("PC3", "pacemaker")}
+_IN_IDS = {"pacemaker": "pacemaker", "cluster net": "cluster", "full net": "full"}
+_FULL_NET_DIFFERS = "The paper's full net chooses from a whole array."
 
 _Record = Callable[..., None]
 
@@ -37,7 +32,7 @@ def claims(
     _describe(record, sets, others, detections)
     _count_sites(record, sets, chosen)
     _judge_accuracy(record, sets, r2)
-    _judge_moderators(record, detections)
+    _judge_moderators(record, sets, detections)
 
 
 def _describe(
@@ -72,7 +67,7 @@ def _count_sites(record: _Record, sets: ThreeSets, chosen: Selection) -> None:
 
 def _judge_accuracy(record: _Record, sets: ThreeSets, r2: pd.DataFrame) -> None:
     whole = is_whole_array(sets.training.betas.shape[1])
-    note = "" if whole else "The paper's full net chooses from a whole array."
+    note = "" if whole else _FULL_NET_DIFFERS
     for part in r2.columns.intersection(["training", "test"]):
         record(f"full_{part}_r2", r2.loc["full net", part], comparable=whole, note=note)
 
@@ -81,7 +76,7 @@ def _judge_accuracy(record: _Record, sets: ThreeSets, r2: pd.DataFrame) -> None:
     narrower = "R² grows with the spread of ages, and these are not the paper's 14 studies."
     for model, value in validation.items():
         note = narrower if sets.across_studies else random
-        record(f"{model.split()[0]}_r2", value, comparable=False, note=note)
+        record(f"{_IN_IDS[model]}_r2", value, comparable=False, note=note)
     record(
         "nets_ahead",
         (validation > validation["pacemaker"]).sum(),
@@ -90,14 +85,19 @@ def _judge_accuracy(record: _Record, sets: ThreeSets, r2: pd.DataFrame) -> None:
     )
 
 
-def _judge_moderators(record: _Record, detections: pd.DataFrame) -> None:
-    for name, key in (_SHARES | _MAJORITIES).items():
-        if key not in detections.index:
-            continue
-        found, tested = detections.loc[key, ["found", "tested"]]
-        enough = tested >= _FEWEST_STUDIES
-        note = f"Found in {found} of {tested}."
-        if not enough:
-            note += " It takes three studies to compare a share."
-        value = found > tested / 2 if name in _MAJORITIES else found / tested
-        record(name, float(value), comparable=enough, note=note)
+def _judge_moderators(record: _Record, sets: ThreeSets, detections: pd.DataFrame) -> None:
+    whole = is_whole_array(sets.training.betas.shape[1])
+    for (factor, model), (found, tested) in detections[["found", "tested"]].iterrows():
+        obstacles = []
+        if tested < _FEWEST_STUDIES:
+            obstacles.append("It takes three studies to compare a share.")
+        if model == "full net" and not whole:
+            obstacles.append(_FULL_NET_DIFFERS)
+        # For the rest, the paper says only whether most studies showed it.
+        is_counted = factor == "sex" or (factor, model) == ("PC2", "pacemaker")
+        record(
+            f"{_IN_IDS[model]}_{factor.lower()}",
+            float(found / tested if is_counted else found > tested / 2),
+            comparable=not obstacles,
+            note=" ".join([f"Found in {found} of {tested}.", *obstacles]),
+        )

@@ -7,6 +7,7 @@ import pandas as pd
 from compendium.book.chapter import Chapter
 from compendium.book.stored import stored_text
 from compendium.cohorts.cohort import Cohort
+from compendium.errors import examples
 from compendium.figures.epm_universal import p_values
 from compendium.models.base import Clock
 from compendium.models.clusters import Selection
@@ -192,6 +193,9 @@ def answer(
                 f"Of the tests of {subject}, {pacemaker} are significant for the pacemaker, and "
                 f"{net} for the net."
             )
+    by_model = counts["found"].unstack().reindex(columns=["pacemaker", "full net"])
+    if len(reversed_for := by_model.index[by_model["full net"] >= by_model["pacemaker"].clip(1)]):
+        sentences.append(f"But the net shows {examples(reversed_for)} at least as often.")
     chapter.answer(" ".join(sentences))
 
 
