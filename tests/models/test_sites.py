@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compendium import InputError
-from compendium.models.sites import age_correlations, choose_sites, follows_age
+from compendium.models.sites import age_correlations, choose_sites, follows_age, variances
 
 
 @given(st.integers(0, 1000), st.sampled_from(["pearson", "spearman"]))
@@ -48,3 +48,9 @@ def test_shuffled_ages_seldom_pass_for_a_signal(planted):
     rng = np.random.default_rng(0)
     assert follows_age(betas, age.mask(age > 80).to_numpy(), 1_000_000)
     assert 1 <= sum(follows_age(betas, rng.permutation(age), 40) for _ in range(200)) <= 20
+
+
+def test_variances_in_blocks_equal_those_of_pandas(planted, monkeypatch):
+    monkeypatch.setattr("compendium.models.sites._BLOCK_CELLS", 3000)
+    betas = planted[0].mask(planted[0] > 0.7)
+    pd.testing.assert_series_equal(variances(betas), betas.var())

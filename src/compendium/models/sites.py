@@ -22,6 +22,12 @@ def column_blocks(values: np.ndarray) -> Iterator[np.ndarray]:
         yield values[:, start : start + step].astype(float)
 
 
+def variances(betas: pd.DataFrame) -> pd.Series:
+    """Return each CpG's variance. pandas alone would take five times the memory of the betas."""
+    blocks = [pd.DataFrame(block).var() for block in column_blocks(betas.to_numpy())]
+    return pd.Series(np.concatenate([[], *blocks]), betas.columns)
+
+
 def age_correlations(betas: pd.DataFrame, age: ArrayLike, method: str = "pearson") -> pd.Series:
     """Correlate each CpG with age, over the samples in which it was measured."""
     check_choice("correlation", method, ["pearson", "spearman"])

@@ -12,6 +12,7 @@ from compendium.cohorts.stand_ins.pbb import PLANTED_YEARS
 from compendium.errors import examples
 from compendium.figures.pbb_moderators import forest
 from compendium.models.clusters import Selection
+from compendium.models.sites import variances
 from compendium.models.trend import fit_trend
 from compendium.reading.notes import Kind
 from compendium.stats.accuracy import accuracy
@@ -142,7 +143,7 @@ def claims(
         "youngest": people.age.min(),
         "oldest": people.age.max(),
         "training_samples": (~is_test).sum(),
-        "variable_sites": (people.betas[~is_test].var() > 0.001).sum(),
+        "variable_sites": (variances(people.betas[~is_test]) > 0.001).sum(),
         "merged_clusters": counts["merged clusters"],
         "merged_sites": counts["merged CpGs"],
     }

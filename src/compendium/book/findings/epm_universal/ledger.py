@@ -8,6 +8,7 @@ import pandas as pd
 
 from compendium.book.chapter import Chapter
 from compendium.models.clusters import Selection
+from compendium.models.sites import variances
 from compendium.models.three_sets import ThreeSets
 from compendium.reading.probes import is_whole_array
 
@@ -62,7 +63,7 @@ def _count_sites(record: _Record, sets: ThreeSets, chosen: Selection) -> None:
     record("tight_sites_caption", counts["tight CpGs"])
     record("clusters", counts["clusters with a model"])
     record("merged_clusters", counts["merged clusters"])
-    record("variable_sites", (betas.var() > 0.001).sum())
+    record("variable_sites", (variances(betas) > 0.001).sum())
 
 
 def _judge_accuracy(record: _Record, sets: ThreeSets, r2: pd.DataFrame) -> None:
