@@ -1,7 +1,7 @@
 """The peak memory of each chapter of the geo plan: ``python benchmarks/geo_memory.py FOLDER``.
 
 The mirror is simulated. Its seven series of whole arrays have their real numbers of samples and
-probes, and about as many CpGs that follow age as the pacemaker paper found. It takes 6 GB of
+probes, and about as many CpGs that follow age as the pacemaker paper found. It takes 4 GB of
 FOLDER, and is kept for the next run. The other series are small: only a clock's CpGs are kept of
 them, and `benchmarking` shows what it takes to pass over a large file.
 """
@@ -33,12 +33,14 @@ SERIES_MATRICES = {
     "GSE64495": 113,
 }
 PROBES_450K, PROBES_EPIC = 485_512, 817_000
-TIGHT, CORRELATED, CLUSTERS = 7_000, 17_000, 55
+CORRELATED, CLUSTERS = 17_000, 55
+# The paper does not give the second. Clustering takes 40 bytes times the square of these.
+TIGHT = {PROBES_450K: 7_000, PROBES_EPIC: 2_000}
 BLOCK = 1_000
 MOST_BYTES = 12e9
 
 
-def simulated_blocks(sheet, n_probes):
+def simulated_blocks(sheet, n_probes, n_tight):
     """Yield blocks of probes × samples, in thousandths. Half vary, and a few are gaps (0)."""
     probe_rng, sample_rng = np.random.default_rng(0), np.random.default_rng(len(sheet))
     years = sheet["age"].to_numpy(np.float32) - 55
@@ -48,7 +50,7 @@ def simulated_blocks(sheet, n_probes):
     for start in range(0, n_probes, BLOCK):
         block = windows[sample_rng.integers(len(windows), size=BLOCK)]
         if start < CORRELATED:
-            block *= 12 if start < TIGHT else 50
+            block *= 12 if start < n_tight else 50
             rates = probe_rng.choice([-1, 1], BLOCK) * probe_rng.uniform(1.5, 4, BLOCK)
             block += 500 + np.outer(rates, years) + shared[np.arange(BLOCK) % CLUSTERS]
         else:
@@ -68,7 +70,7 @@ def write_table(path, sheet, n_probes, columns, *, start="", end="", sep="\t", w
     cells = ["#####", *(f"0.{value:03}" for value in range(1, 1000))]
     cells = np.array([sep + cell + f"{sep}0" * with_p for cell in cells], "S")
     names = iter(probe_names(named.index, n_probes))
-    blocks = simulated_blocks(sheet, n_probes - len(named))
+    blocks = simulated_blocks(sheet, n_probes - len(named), TIGHT[n_probes])
     with igzip.open(path, "wb", compresslevel=0) as file:
         file.write((start + sep.join(["ID_REF", *columns]) + "\n").encode())
         for block in chain([named.to_numpy()], blocks):

@@ -3,11 +3,11 @@
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from threading import Lock
 
 import nbformat
 from joblib import cpu_count
@@ -20,6 +20,7 @@ from compendium.book.inputs import input_stamps, series_in
 from compendium.book.ledger import ledger
 from compendium.book.outputs import records
 from compendium.book.render import prose_files, render_book
+from compendium.book.rounds import rounds
 from compendium.book.single_page import render_page
 from compendium.cache_keys import code_version, content_digest, digest
 from compendium.cohorts import geo
@@ -32,8 +33,6 @@ from compendium.wheels import fetch_embedded
 
 # It reports on the others, so it runs after them.
 _LAST = "claims"
-# On GEO's series each of these holds several gigabytes, so they take turns.
-_WHOLE_ARRAY_CHAPTERS = ("epm_universal", "pbb_moderators")
 
 
 @dataclass
@@ -109,43 +108,35 @@ class Build:
             with connect(self.scheduler):
                 pass
         unavailable = self._fetch(chapters)
-        cores = self.jobs or cpu_count()
-        workers = min(cores, len(chapters))
-        share = str(cores // workers)
-        environment = dict.fromkeys(
-            ["COMPENDIUM_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], share
-        )
-        environment["COMPENDIUM_LEDGER"] = str((self.folder.path / "claims.csv").resolve())
-        if self.scheduler:
-            environment["COMPENDIUM_SCHEDULER"] = self.scheduler
-
-        memory = Lock()
-
-        def attempt(chapter: str) -> tuple[str, float, str]:
-            start, kept = time.perf_counter(), self._kept(chapter)
-            if chapter in unavailable:
-                return chapter, 0, f"{chapter} cannot run: {unavailable[chapter]}"
-            parameters = self.plan.get(chapter, {})
-            is_large = chapter in _WHOLE_ARRAY_CHAPTERS and series_in(parameters)
-            try:
-                with memory if is_large else nullcontext():
-                    notebook = execute(chapter, parameters, environment)
-            except ChapterError as error:
-                return chapter, time.perf_counter() - start, str(error)
-            self._forget(chapter)
-            with replacing(kept) as scratch:
-                scratch.write_bytes(as_bytes(notebook))
-            return chapter, time.perf_counter() - start, ""
-
         _report(f"Running {', '.join(chapters)}")
-        with ThreadPool(workers) as pool:
-            for done, (chapter, seconds, failure) in enumerate(
-                pool.imap_unordered(attempt, chapters), 1
-            ):
-                outcome = "FAILED" if failure else "done"
-                _report(f"[{done}/{len(chapters)}] {chapter} {outcome} in {seconds:.0f} s")
-                if failure:
-                    yield chapter, failure
+        done = count(1)
+        for turn in rounds(chapters, self.plan, self.jobs or cpu_count()):
+            attempt = partial(self._attempt, environment=turn.environment, unavailable=unavailable)
+            with ThreadPool(turn.at_once) as pool:
+                for chapter, seconds, failure in pool.imap_unordered(attempt, turn.chapters):
+                    outcome = f"{'FAILED' if failure else 'done'} in {seconds:.0f} s"
+                    _report(f"[{next(done)}/{len(chapters)}] {chapter} {outcome}")
+                    if failure:
+                        yield chapter, failure
+
+    def _attempt(
+        self, chapter: str, environment: dict[str, str], unavailable: Mapping[str, InputError]
+    ) -> tuple[str, float, str]:
+        """Run a chapter and keep it. Return its name, its seconds, and why it failed if it did."""
+        if chapter in unavailable:
+            return chapter, 0, f"{chapter} cannot run: {unavailable[chapter]}"
+        start, kept = time.perf_counter(), self._kept(chapter)
+        settings = {"COMPENDIUM_LEDGER": str((self.folder.path / "claims.csv").resolve())}
+        if self.scheduler:
+            settings["COMPENDIUM_SCHEDULER"] = self.scheduler
+        try:
+            notebook = execute(chapter, self.plan.get(chapter, {}), environment | settings)
+        except ChapterError as error:
+            return chapter, time.perf_counter() - start, str(error)
+        self._forget(chapter)
+        with replacing(kept) as scratch:
+            scratch.write_bytes(as_bytes(notebook))
+        return chapter, time.perf_counter() - start, ""
 
     def _fetch(self, chapters: list[str]) -> dict[str, InputError]:
         """Download here, where progress shows. Return the chapters that lack their data."""
