@@ -145,7 +145,7 @@ def band(table):
 bands = pd.DataFrame({side: band(table) for side, table in results.items()}).T
 chapter.table(
     bands,
-    "The band's coverage beside its width in years, in one split.",
+    "How many real ages lie within one variation score of the predicted age, beside the width of that band in years, in one split.",
     store="bands",
 )
 
@@ -175,8 +175,8 @@ chapter.figure(
 
 # %% tags=["hide-input"]
 chapter.figure(
-    draw.score_against_ages(validated),
-    "The variation score of each validation sample against its real age, its predicted age and the difference between the two.",
+    draw.score_against_ages(results),
+    "The variation score of each sample of one split against its real age, its predicted age and the difference between the two. R² is for training and validation together.",
     alt="Three scatter plots of the variation score.",
     data=everyone,
 )

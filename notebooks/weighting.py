@@ -64,7 +64,7 @@ chapter = Chapter("weighting")
 # So we take a rule from the paper's design, which looks only at ages, and run every split that meets it:
 #
 # 1. **Training fills every bin.** It takes people aged 1 to 101, with at least 15 in each five-year bin up to 90, and 15 older than that.
-# 2. **Validation covers the paper's ages,** 2 to 79.
+# 2. **Validation keeps to the paper's ages,** 2 to 79.
 # 3. **The sides are of like size.** More than half of the studies train, and at least a third validate.
 #
 # A cohort that cannot meet the rule gets a single split: every second study validates or, if there is only one study, a random part of it.
@@ -91,8 +91,6 @@ chapter.say(splits.describe())
 # The rows do not depend on the weights, so we look them up once.
 # Scoring a set of weights is then a product and an `argmax`.
 # We divide the loss by the number of samples, so that it reads in years.
-# The package departs from this in one way: if the training ages cover only part of the axis, it looks for the peak near them.
-# Far away every map is zero, and zero would beat a curve that negative weights have sunk.
 
 # %%
 plain = chapter.fit(WKDEClock(n_sites, weighted=False, random_state=seed), training)
@@ -201,9 +199,13 @@ chapter.figure(
 findings.signatures(chapter, splits, scores)
 
 # %% [markdown]
-# The paper puts its large clock's failure down to weaker CpGs and to {term}`overfitting`.
-# A cohort that holds only CpGs chosen for following age has few weak ones, so it cannot put that failure to the test.
-# There is another suspect: the search may simply fail.
+# The paper reports two failures, and blames its CpGs for both.
+# Its plain sum fails in validation, it suggests, because some CpGs shift from study to study.
+# Its large weighted clock fails through weaker CpGs and {term}`overfitting`.
+# The embedded blood and the stored studies cannot test either: they hold only CpGs that were picked for following age across all studies, which weeds out the weak and the unsteady.
+# So if the weights gain little here, they may still gain much on a whole array.
+#
+# For the large clock there is another suspect: the search may simply fail.
 # Mutation redraws a tenth of the weights in every generation, which is about 3 of 27 but about 49 of 491.
 # The more that are redrawn at once, the less likely the result is to be an improvement.
 # The training error helps to tell the two apart.
@@ -247,6 +249,8 @@ chapter.glue(negative=100 * negative, limit=100 * clock.max_missing_)
 # %% [markdown]
 # In this run the curve dips below zero, by more than a thousandth of its peak, for {glue:text}`negative` % of the validation samples.
 # So this book calls it a *curve*, and uses only its peak.
+# A curve may even lie wholly below zero, and would then "peak" at ages that nobody had, where every map is empty.
+# That is why the package, unlike the paper, looks for the peak only near the ages that it was trained on.
 #
 # ## What does a scarce age cost?
 #
@@ -360,7 +364,7 @@ chapter.finish()
 #
 # - **The weights are fitted on all training samples,** uneven as their ages are. They can bring back the pull towards common ages that the binning removed.
 # - **The splits are not independent.** They share most of their studies, so their range is no confidence interval, and a new laboratory may fall outside it.
-# - **Chosen CpGs flatter every clock here.** The embedded blood and the stored studies hold only CpGs that were picked for following age in all studies, those that validate included. That may be why the plain sum does better than in the paper.
+# - **Chosen CpGs flatter every clock here,** the weighted one too, since the studies that validate had a say in the choice. Only whole arrays make a study wholly unseen.
 # - **The search is noisy.** Report the seed, and keep the fitted clock instead of refitting it.
 # - **Weights cannot undo a batch effect** that the training studies did not show. [Benchmarking](benchmarking.ipynb) looks at each study in turn.
 # - **R² depends on the spread of ages.** The same clock scores lower on a narrower cohort, so R² from two cohorts can differ for that reason alone.

@@ -62,6 +62,8 @@ def balance(clock: WKDEClock, training: Cohort, person: str) -> Figure:
     curve.set_title("One person, every CpG")
     studies = training.samples["study"] if training.varies("study") else None
     predicted_against_age(fit, training.age, clock.predict(training.betas), "Training set", studies)
+    # One range for every kind of map, so that a clock which never predicts some ages shows it.
+    fit.set_ylim(-0.03 * edges[-1], 1.03 * edges[-1])
     legend_below(figure, fit)
     return figure
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from compendium.figures.accuracy import predicted_against_age, scatter
+from compendium.figures.accuracy import legend_below, predicted_against_age, scatter
 from compendium.figures.theme import COLOURS, GREY, panels
 
 _LABELS = {
@@ -46,14 +46,16 @@ def bands(results: Mapping[str, pd.DataFrame]) -> Figure:
     return figure
 
 
-def score_against_ages(table: pd.DataFrame) -> Figure:
-    """Draw the score against real, predicted and delta age."""
-    figure, axes = panels(1, 3, height=2.8, sharey=True)
-    score = table["variation_score"]
+def score_against_ages(results: Mapping[str, pd.DataFrame]) -> Figure:
+    """Draw the score against real, predicted and delta age, in a colour for each side."""
+    figure, axes = panels(1, 3, height=3, sharey=True)
+    table = pd.concat(results)
+    score, side = table["variation_score"], table.index.get_level_values(0)
     for ax, column in zip(axes, ["age", "predicted_age", "delta_age"], strict=True):
-        scatter(ax, table[column], score)
+        scatter(ax, table[column], score, side)
         ax.set(xlabel=_LABELS[column], title=f"R² {table[column].corr(score) ** 2:.2f}")
     axes[0].set_ylabel(_LABELS["variation_score"])
+    legend_below(figure, axes[0])
     return figure
 
 

@@ -6,7 +6,7 @@ Every reason here is a property of the data or the set-up. None depends on a res
 import pandas as pd
 
 from compendium.book.chapter import Chapter
-from compendium.book.stored import stored_ledger
+from compendium.book.stored import stored_ledger, stored_text
 from compendium.models.wkde.splits import Splits
 from compendium.reading.probes import is_whole_array
 
@@ -15,6 +15,10 @@ SPREAD_OF_AGES = "R² depends on how the cohort's ages are spread, and ours are 
 TRAINING_AGES = "The error differs with age, and our training set has its own mix of ages."
 COUNT = "This describes the data, and is no finding."
 _CHOSEN_SITES = "The paper picks from a whole array; this cohort holds only chosen CpGs."
+_STEADIED_SITES = (
+    "The paper blames CpGs that shift between studies. This cohort holds only chosen CpGs, and "
+    "choosing can weed those out."
+)
 
 
 def other_design(splits: Splits, n_sites: int = 27, published: int = 27) -> str:
@@ -29,6 +33,11 @@ def other_design(splits: Splits, n_sites: int = 27, published: int = 27) -> str:
 def chosen_sites(splits: Splits) -> str:
     """Say so if the cohort is an extract, in which counts of CpGs mean something else."""
     return "" if is_whole_array(splits.cohort.betas.shape[1]) else _CHOSEN_SITES
+
+
+def steadied_sites(splits: Splits) -> str:
+    """Say so if the cohort is an extract, which cannot show a failure that unsteady CpGs cause."""
+    return _STEADIED_SITES if chosen_sites(splits) else ""
 
 
 def record(
@@ -62,6 +71,14 @@ def setting(splits: Splits) -> str:
 def stored_values(chapter: Chapter) -> pd.Series:
     """Return the values of a chapter's claims in the stored run, by id."""
     return stored_ledger([chapter.name]).set_index("id")["value"]
+
+
+def led_by_stored(chapter: Chapter, splits: Splits, answer: str) -> str:
+    """Put the stored answer before one that is not by the paper's design."""
+    if splits.by_rule:
+        return answer
+    stored = stored_text(chapter.name, "answer")
+    return f"{stored} That is a stored result, from real studies. {answer}"
 
 
 def show_stored(chapter: Chapter, splits: Splits, *names: str) -> None:

@@ -105,7 +105,8 @@ def peak_age(table: pd.DataFrame) -> float:
 
 
 def _measure(results: Mapping[str, pd.DataFrame]) -> dict[str, float]:
-    found = {"peak_age": peak_age(results["validation"])}
+    # Validation alone has too few people outside 25 to 75 for the peak to fall anywhere else.
+    found = {"peak_age": peak_age(pd.concat(results.values()))}
     for side, table in results.items():
         score = table["variation_score"]
         found[f"{side}_coverage"] = 100 * (table["delta_age"].abs() <= score).mean()

@@ -12,7 +12,6 @@ import pandas as pd
 from compendium.book.chapter import Chapter
 from compendium.book.findings import paper_design as design
 from compendium.book.findings.paper_design import show_stored, spread
-from compendium.book.stored import stored_text
 from compendium.cohorts.cohort import Cohort
 from compendium.models.wkde.clock import WKDEClock
 from compendium.models.wkde.splits import VALIDATION_AGES, Splits
@@ -25,18 +24,20 @@ def signatures(chapter: Chapter, splits: Splits, scores: pd.DataFrame) -> None:
     """Tabulate the eight clocks, and say what the weights and the extra CpGs bought."""
     show_stored(chapter, splits, "splits")
     ranges = ": the median of the splits, and their range" if len(splits) > 1 else ""
-    caption = f"Median error in years, and R², for both signatures{ranges}."
+    caption = f"Median error in years, and R², of four clocks with few and with many CpGs{ranges}."
     chapter.table(_summary(scores), caption, store="signatures")
     show_stored(chapter, splits, "signatures")
 
     errors = _validation(scores, "median_error")
     best_signature, best_clock = errors.median().idxmin()
+    helped = (errors["small", "weighted"] < errors["small", "unweighted"]).sum()
+    how_often = f"The small clock gains in {helped} of the splits. " if len(splits) > 1 else ""
     chapter.say(
         f"{design.setting(splits)}, weighting takes the small clock's error from "
         f"{spread(errors['small', 'unweighted'])} to {spread(errors['small', 'weighted'])} years, "
         f"and the large one's from {spread(errors['large', 'unweighted'])} to "
-        f"{spread(errors['large', 'weighted'])}. The best of the eight is the {best_signature} "
-        f"{best_clock} clock, at {errors.median().min():.1f}."
+        f"{spread(errors['large', 'weighted'])}. {how_often}The best of the eight is the "
+        f"{best_signature} {best_clock} clock, at {errors.median().min():.1f}."
     )
 
 
@@ -105,6 +106,8 @@ def claims(chapter: Chapter, splits: Splits, scores: pd.DataFrame) -> None:
             "r2": unlike or design.SPREAD_OF_AGES,
             "error": unlike or (design.TRAINING_AGES if side == "training" else ""),
         }
+        if (clock, side) == ("unweighted", "validation"):
+            reasons["error"] = unlike or design.steadied_sites(splits)
         for measure, column in {"r2": "r2", "error": "median_error"}.items():
             if (id := f"{clock}_{signature}_{side}_{measure}") in chapter.claims:
                 design.record(chapter, id, rows[column], splits, reasons[measure])
@@ -115,7 +118,7 @@ def claims(chapter: Chapter, splits: Splits, scores: pd.DataFrame) -> None:
 def _other_design(splits: Splits, scores: pd.DataFrame, signature: str) -> str:
     n_sites = scores.loc[scores["signature"] == signature, "CpGs"].min()
     unlike = design.other_design(splits, n_sites, design.PAPER_SITES[signature])
-    # The best 27 CpGs of an extract are much those of the array, but its best 491 are not.
+    # An extract can supply 27 CpGs as strong as the paper's, but its next few hundred differ.
     return unlike or (design.chosen_sites(splits) if signature == "large" else "")
 
 
@@ -136,11 +139,8 @@ def _answer(chapter: Chapter, splits: Splits, errors: pd.DataFrame) -> None:
         f"{spread(errors['weighted'], unit=' years')} and the plain sum by "
         f"{spread(errors['unweighted'])}"
     )
-    if splits.by_rule:
-        chapter.answer(f"{here}; the paper has 4 and 9.")
-        return
-    stored = stored_text(chapter.name, "answer")
-    chapter.answer(f"{stored} That is a stored result, from real studies. {here}.")
+    paper = " The paper has 4 and 9." if splits.by_rule else ""
+    chapter.answer(design.led_by_stored(chapter, splits, f"{here}.{paper}"))
 
 
 def _validation(scores: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -27,6 +27,7 @@ RULE = (
 )
 # Each study doubles the ways to split. Past this many studies, only a random draw is searched.
 _MOST_STUDIES_LISTED = 19
+_WAYS_DRAWN = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +138,7 @@ def _named_by_studies(cohort: Cohort) -> Cohort:
 def _ways_to_split(studies: list[str], rng: np.random.Generator) -> pd.DataFrame:
     """Return a row for each way to split, which marks the studies that validate."""
     if len(studies) > _MOST_STUDIES_LISTED:
-        marks = rng.integers(2, size=(2**_MOST_STUDIES_LISTED, len(studies)), dtype=bool)
+        marks = rng.integers(2, size=(_WAYS_DRAWN, len(studies)), dtype=bool)
         return pd.DataFrame(marks, columns=studies).drop_duplicates()
     binary_digits = np.arange(2 ** len(studies))[:, None] >> np.arange(len(studies)) & 1
     return pd.DataFrame(binary_digits.astype(bool), columns=studies)
