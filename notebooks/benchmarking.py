@@ -102,7 +102,8 @@ chapter.glue(by_hand=by_hand, with_a_gap=with_a_gap, worst=worst)
 # Without the paper's data we cannot tell.
 #
 # Our versions of the nine [fill a gap with its reference value](../docs/published_clocks.md).
-# A benchmark must not blame a clock for the filling, so here a clock gives no age once it lacks a tenth of its CpGs, or its gaps are expected to move the age by over two years.
+# A benchmark must not blame a clock for the filling, so we make them strict.
+# A clock then gives no age if it lacks over a tenth of its CpGs, or if its gaps are expected to move the age by over two years.
 
 # %%
 names = (
@@ -120,7 +121,9 @@ published = {describe_clock(clock).title: clock for clock in nine}
 everyone = chapter.read(cohort, samples, where=where, whole_array_stats=True)
 splits = paper_splits(everyone, validation_studies, n_training, seed, n_splits)
 training, validation = splits[0].training, splits[0].validation
+chapter.say(splits.describe())
 
+# %%
 wanted = set(training.betas).union(*(clock.sites_ for clock in nine))
 extra = chapter.read_if_given(
     arrays, role="arrays", sites=sorted(wanted), whole_array_stats=True
@@ -155,7 +158,6 @@ def methods(n_sites):
 # %%
 unfitted = methods(n_sites) | {"Elastic net": ElasticNetClock()}
 ours = {name: chapter.fit(clock, training) for name, clock in unfitted.items()}
-chapter.say(splits.describe())
 
 # %% [markdown]
 # ## One column for every study
@@ -170,7 +172,7 @@ scores = benchmark(ours, published, splits[0], extra)
 # %% tags=["hide-input"]
 chapter.figure(
     draw.heatmap(scores, "r2", ours | published),
-    "R² between predicted and real age, for each clock in each study. A star means that the clock was trained on that column's samples or study, and a blank that it could not be scored.",
+    "R² between predicted and real age, for each clock in each study. A star means that the clock was trained on that column's samples or study. A cell is blank if the study lacks the clock's CpGs, or its people are all of one age.",
     alt="A heatmap of R² with a row for each clock and a column for each study.",
     store="r2",
     data=[everyone, *extra],
@@ -179,11 +181,14 @@ chapter.figure(
 # %% tags=["hide-input"]
 chapter.figure(
     draw.heatmap(scores, "median_error", ours | published),
-    "Median error in years, for each clock in each study. A star means that the clock was trained on that column's samples or study, and a blank that it could not be scored.",
+    "Median error in years, for each clock in each study. A star means that the clock was trained on that column's samples or study, and a blank that the study lacks its CpGs.",
     alt="A heatmap of median error with a row for each clock and a column for each study.",
     store="errors",
     data=[everyone, *extra],
 )
+
+# %% tags=["bookkeeping"]
+findings.show_stored(chapter, splits, "r2", "errors")
 
 # %% [markdown]
 # Ignore the starred cells, since a clock is flattered by the samples that it learnt from.
@@ -191,9 +196,31 @@ chapter.figure(
 # {term}`R²` does not notice a clock that adds ten years to everyone.
 # It also falls for every clock in a study whose people are all of much the same age, so compare it down a column and never along a row.
 # The {term}`median error` does notice the ten years, but can look good for a clock that gives everyone the study's typical age.
+# Last, check the ages under each column before you blame a laboratory: a density clock [misses at both ends of life](weighting.ipynb), whoever measured the samples.
+#
+# ## Like for like
+#
+# The heatmaps show one split, so we now train the six methods on every split.
+# Each gets the same number of CpGs, except the elastic net.
+# We score adults and children apart.
+# Children are easy for a clock that follows their fast change and hard for one that does not, so a pooled error would depend on how many we happened to have.
+
+
+# %%
+def errors_by_age_group(split):
+    people = split.validation
+    group = np.where(people.age >= 18, "aged 18 and over", "under 18")
+    errors = {
+        name: chapter.fit(clock, split.training).predict(people.betas) - people.age
+        for name, clock in unfitted.items()
+    }
+    return pd.DataFrame(errors).abs().groupby(group).median()
+
+
+errors = pd.concat(errors_by_age_group(split) for split in splits)
 
 # %% tags=["bookkeeping"]
-findings.ranking(chapter, splits, scores, ours)
+findings.ranking(chapter, splits, errors)
 
 # %% [markdown]
 # ## How many CpGs?
@@ -244,14 +271,14 @@ findings.sizes(chapter, splits, curves)
 # The bottom of such a curve is flat and bumpy, and its lowest point was picked by looking at the validation samples, so the error there is a little too good.
 # That holds for the paper's best figures and for ours alike.
 #
-# ## The same blood, twice
+# ## A new study, measured twice
 #
 # A clock should give one sample the same age every time.
 # An array's reading of a CpG varies from run to run, typically by 0.01 to 0.02, and a weighted sum passes that noise on.
 # If the noise of each CpG is independent, with standard deviation $s$, the age gets noise of $s \sqrt{\sum_k w_k^2}$.
 #
 # Whether that matters depends on how much people differ.
-# The *intraclass correlation*, ICC, is the share of the variance that lies between people, so 1 is perfect:
+# The intraclass correlation, or {term}`ICC`, is the share of the variance that lies between people, so 1 is perfect:
 #
 # $$
 # \text{ICC} = \frac{\sigma^2_\text{between}}{\sigma^2_\text{between} + \sigma^2_\text{noise}} .
@@ -271,14 +298,20 @@ chapter.glue(noise=noise, icc_age=icc["age"], icc_delta=icc["delta age"])
 # With $s = 0.015$, Hannum's clock gets {glue:text}`noise` years of noise.
 # Its ICC would be {glue:text}`icc_age` for age, but only {glue:text}`icc_delta` for delta age, which is what studies of health use.
 # Real repeats show whether it is so {footcite}`higginschen2022`.
-# They serve twice here: a study that no clock was trained on is also the fairest test of accuracy.
+#
+# We run every [clock that the package knows](../docs/published_clocks.md) on them, including those that score something other than age, such as smoking.
+# Each gets two ICCs: one for its value, and one for what is left after taking out a straight line on age.
+# The same study serves a second purpose, which comes first below: since no clock was trained on it, it is the fairest test of their accuracy.
+# For repeats of your own, set `replicates`, or call `retest` from `compendium.stats.benchmark`.
 
 # %% tags=["bookkeeping"]
 findings.replicates(chapter, replicates, person_column)
 
 # %% [markdown]
+# This book's own clocks run on whatever CpGs they find, so check how many that was before you rank them.
 # Read the {term}`offset` beside the error: a shift that a whole study shares does no harm to comparisons inside it.
-# Noise does, since it hides real differences between groups, and a change in one person's age that is smaller than the difference between repeats means nothing.
+# Noise does harm, since it hides real differences between groups.
+# And a change in one person's reading that is no larger than the difference between repeats means nothing.
 #
 # ## The paper's numbers and ours
 
@@ -292,8 +325,8 @@ chapter.finish()
 # - **Public studies have been used before.** Many published clocks were trained on the very studies that everyone tests on. The stars show the overlaps that we know of, and there may be more.
 # - **Not every clock aims at age.** The two PhenoAge clocks were trained on a measure of health, and several others only on adults. A large error in children is a clock used outside its purpose.
 # - **Chosen CpGs flatter our own clocks.** If a cohort holds only CpGs that were picked for following age, using all of its studies, then no study is wholly unseen. That is so for the embedded blood and for GSE207605.
-# - **The Gaussian process has a head start.** Its settings are those of GP-age, which were tuned on GSE207605, the source of both the embedded blood and the stored studies.
-# - **The figures show one split.** The claims take the median of all that were run, and the [joint clock's chapter](joint_clock.ipynb) leaves out each study in turn.
+# - **Two methods have a head start.** The settings of the Gaussian process and the design of the joint clock were both worked out on GSE207605, the source of the embedded blood and of the stored studies.
+# - **Repeats of a few dozen people are a small test.** Where the lines of two clocks overlap, their order may be chance. An ICC also depends on who was measured: more alike people give a lower one.
 # - **Accuracy is not usefulness.** A perfect clock would only repeat the birth certificate. Those who study health want the part that it gets wrong.
 #
 # ## Exercises

@@ -36,8 +36,10 @@ def test_the_accuracy_table_keeps_only_ages_from_clocks_that_have_not_seen_the_s
     table = pd.DataFrame(
         {"trained": [False, True, False, False], "median_error": [5, 1, np.nan, 3]},
         ["worse", "seen", "pace", "better"],
-    )
-    assert list(replicates.accuracy_table(table).index) == ["better", "worse"]
+    ).assign(sites=1000, sites_found=990, offset=2, r2=0.7)
+    shown = replicates.accuracy_table(table)
+    assert list(shown.index) == ["better", "worse"]
+    assert list(shown.loc["better"]) == ["990 of 1,000", "3.0", "+2.0", "0.70"]
 
 
 def test_differences_between_repeats_are_summed_up_only_where_they_are_years():

@@ -9,7 +9,13 @@ import pytest
 from compendium import Cohort, WKDEClock
 from compendium.book import outputs
 from compendium.book.chapter import Chapter
-from compendium.book.findings import kde_construction, paper_design, variation_score, weighting
+from compendium.book.findings import (
+    benchmarking,
+    kde_construction,
+    paper_design,
+    variation_score,
+    weighting,
+)
 from compendium.models.wkde import paper_splits
 
 
@@ -78,7 +84,6 @@ def test_a_claim_is_the_median_of_the_splits_and_its_note_gives_their_range(page
     error = claims["weighted_small_validation_error"]
     assert (error["value"], error["verdict"]) == (4.5, "agrees")
     assert "from 3 to 12" in error["note"] and "4.5 years (3.0 to 12.0)" in answer
-    assert claims["unweighted_small_validation_error"]["verdict"] == "differs"
     assert claims.keys() == chapter.claims.keys()
 
 
@@ -103,6 +108,25 @@ def test_the_large_clock_is_judged_only_on_whole_arrays(
     weighting.claims(chapter, splits, scores_of([4.0] * 3, large_r2))
     row = read()[2]["weighted_large_fails"]
     assert (row["value"], row["verdict"]) == (value, verdict)
+
+
+@pytest.mark.parametrize(("whole_array", "verdict"), [(True, "differs"), (False, "not comparable")])
+def test_the_plain_sums_failure_is_judged_only_on_whole_arrays(
+    page, splits, monkeypatch, whole_array, verdict
+):
+    monkeypatch.setattr(paper_design, "is_whole_array", lambda n_sites: whole_array)
+    chapter, read = page("weighting")
+    weighting.claims(chapter, splits, scores_of([4.0] * 3))
+    assert read()[2]["unweighted_small_validation_error"]["verdict"] == verdict
+
+
+def test_methods_are_ranked_by_their_median_error_in_adults(page, splits):
+    chapter, read = page("benchmarking")
+    errors = pd.DataFrame(
+        {"A": [0.5, 4, 5, 9], "B": [8, 2, 3, 20]}, ["under 18", *["aged 18 and over"] * 3]
+    )
+    benchmarking.ranking(chapter, splits, errors)
+    assert "for people aged 18 and over: B 3.0, A 5.0." in read()[1]
 
 
 def test_a_split_outside_the_rule_compares_with_nothing_and_quotes_the_stored_answer(page, cohort):

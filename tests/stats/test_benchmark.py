@@ -27,6 +27,7 @@ def test_only_the_training_side_is_starred_and_an_unfed_clock_has_no_row(planted
     ours = {"line": MultivariableClock(12).fit(seen.betas, seen.age, seen.samples["study"])}
     scores = benchmark(ours, {"Hannum": load_clock("hannum")}, split)
     assert scores.set_index("study")["trained"].to_dict() == trained
+    assert scores["youngest"].iloc[0] == seen.age.min()
     assert (scores["clock"] == "line").all() and (scores["median_error"] < 1.5).all()
 
 

@@ -32,8 +32,10 @@ def heatmap(scores: pd.DataFrame, column: str, clocks: Mapping[str, Clock]) -> F
         grid[part].loc[rows, scores["study"].unique()] for part in (column, "trained")
     )
     values = values.astype(float)
+    ages = scores.groupby("study", sort=False)[["youngest", "oldest"]].first().clip(lower=0)
+    studies = [f"{study} ({low:.0f}–{high:.0f})" for study, low, high in ages.itertuples()]
 
-    figure, ax = panels(height=1.3 + 0.3 * len(rows))
+    figure, ax = panels(height=1.7 + 0.3 * len(rows))
     sns.heatmap(
         values,
         annot=values.map(look["format"].format) + np.where(trained.eq(True), "*", ""),
@@ -44,14 +46,14 @@ def heatmap(scores: pd.DataFrame, column: str, clocks: Mapping[str, Clock]) -> F
         vmax=look["top"],
         cbar_kws={"label": look["label"]},
         linewidths=1,
-        xticklabels=True,
+        xticklabels=studies,
         yticklabels=[f"{name} ({len(clocks[name].sites_):,})" for name in rows],
         ax=ax,
     )
-    ax.set(xlabel="", ylabel="Clock (CpGs)")
+    ax.set(xlabel="Study (ages)", ylabel="Clock (CpGs)")
     ax.tick_params(length=0, rotation=0)
     if values.shape[1] > _MOST_LEVEL_LABELS:
-        ax.set_xticklabels(values.columns, rotation=40, ha="right", rotation_mode="anchor")
+        ax.set_xticklabels(studies, rotation=40, ha="right", rotation_mode="anchor")
     return figure
 
 
@@ -75,8 +77,8 @@ def repeats(table: pd.DataFrame) -> Figure:
     figure, ax = panels(height=1.1 + 0.25 * len(table))
     rows = np.arange(len(table))
     ax.hlines(rows, table["residual_low"], table["residual_high"], color=COLOURS[1], linewidth=1)
-    ax.plot(table["residual_icc"], rows, "o", color=COLOURS[1], label="with age taken out")
-    ax.plot(table["icc"], rows, "D", color=COLOURS[0], markersize=4, label="the value itself")
+    ax.plot(table["residual_icc"], rows, "o", color=COLOURS[1], label="after taking out age")
+    ax.plot(table["icc"], rows, "D", color=COLOURS[0], markersize=4, label="the clock's value")
     ax.set_yticks(rows, table.index)
     ax.set(xlabel="ICC between repeats")
     ax.set_xlim(right=1.005)

@@ -36,18 +36,24 @@ def benchmark(
 
     `ours` were fitted on the split's training samples. The two sides of a random split count as
     two studies, ``training`` and ``validation``. A clock has no row for a study that lacks its
-    CpGs, and only its first row for a study that recurs.
+    CpGs, and only its first row for a study that recurs. ``youngest`` and ``oldest`` are the
+    ages in each study.
     """
     clocks, parts = {**ours, **published}, []
     for side, people in split.sides.items():
-        scores = score_clocks(clocks, people)
+        scores = _score_studies(clocks, people)
         if not split.across_studies:
             trained = scores["trained"].mask(scores["clock"].isin(ours), side == "training")
             scores = scores.assign(study=side, trained=trained)
         parts.append(scores)
-    parts += [score_clocks(clocks, cohort) for cohort in others]
+    parts += [_score_studies(clocks, cohort) for cohort in others]
     scored = pd.concat(parts).dropna(subset="median_error")
     return scored.drop_duplicates(["clock", "study"], ignore_index=True)
+
+
+def _score_studies(clocks: Mapping[str, Clock], cohort: Cohort) -> pd.DataFrame:
+    ages = cohort.age.groupby(cohort.samples["study"]).agg(youngest="min", oldest="max")
+    return score_clocks(clocks, cohort).join(ages, on="study")
 
 
 def multivariable_curve(split: Holdout, most_sites: int = 491) -> pd.DataFrame:
@@ -80,7 +86,7 @@ def retest(clocks: Mapping[str, Clock], cohort: Cohort, person: str = "person") 
         ``sites`` and ``sites_found`` count CpGs, and ``trained`` says whether the clock saw these
         samples. ``icc`` and ``median_difference`` are those of `reliability`. ``residual_icc``,
         with its 95 % limits ``residual_low`` and ``residual_high``, is the ICC of what a line on
-        age leaves. A clock that gives ages has ``median_error``, ``offset`` and ``r2`` as well.
+        age leaves. ``median_error``, ``offset`` and ``r2`` are NaN unless the clock gives ages.
     """
     check_choice("sheet column", person, cohort.samples.columns)
     if cohort.age.isna().all():
@@ -104,8 +110,10 @@ def retest(clocks: Mapping[str, Clock], cohort: Cohort, person: str = "person") 
             "residual_low": left.low,
             "residual_high": left.high,
         }
-        if describe_clock(clock).is_age:
-            rows[name] |= accuracy(cohort.age, value)[["median_error", "offset", "r2"]].to_dict()
+        scores = accuracy(cohort.age, value)[["median_error", "offset", "r2"]]
+        if not describe_clock(clock).is_age:
+            scores[:] = np.nan
+        rows[name] |= scores.to_dict()
     if not rows:
         raise InputError(f"{cohort.name} holds the CpGs of none of these {len(clocks)} clocks.")
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("clock")

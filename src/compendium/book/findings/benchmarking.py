@@ -6,8 +6,8 @@ import pandas as pd
 
 from compendium.book.chapter import Chapter
 from compendium.book.findings import paper_design as design
+from compendium.book.findings.paper_design import show_stored as show_stored
 from compendium.book.findings.replicates import replicates as replicates
-from compendium.book.stored import stored_text
 from compendium.cohorts.cohort import Cohort
 from compendium.models.base import Clock
 from compendium.models.wkde.splits import Splits
@@ -48,26 +48,31 @@ def coverage(chapter: Chapter, published: Mapping[str, Clock], cohorts: Sequence
     )
 
 
-def ranking(
-    chapter: Chapter, splits: Splits, scores: pd.DataFrame, ours: Mapping[str, Clock]
-) -> None:
-    """Rank the clocks trained here by their errors on unseen samples, which is the answer."""
-    unseen = scores[~scores["trained"].astype(bool) & scores["clock"].isin(ours)]
-    errors = unseen.groupby("clock")["median_error"]
-    ranked = ", ".join(f"{name} {years:.1f}" for name, years in errors.mean().sort_values().items())
-    n_studies = unseen["study"].nunique()
-    where = f"averaged over {n_studies} unseen studies" if n_studies > 1 else "on unseen samples"
-    text = f"Trained on the same people, the clocks have these median errors in years, {where}: "
-    text += f"{ranked}."
-    if n_studies > 1:
-        worst = errors.max()
-        text += f" In its worst study, {worst.idxmin()} does best, at {worst.min():.1f}."
-    chapter.say(text)
-    design.show_stored(chapter, splits, "r2", "errors")
-    if splits.by_rule:
-        chapter.answer(text)
-    else:
-        chapter.answer(f"{stored_text(chapter.name, 'answer')} That is a stored result.")
+def ranking(chapter: Chapter, splits: Splits, errors: pd.DataFrame) -> None:
+    """Rank the clocks trained here, which is the chapter's answer.
+
+    `errors` has a column for each clock, and a row for each age group of each split. The index
+    names the group, and the adults' sorts first.
+    """
+    groups = dict(list(errors.groupby(level=0)))
+    leading = min(groups)
+    ranked = groups[leading].median().dropna().sort_values()
+    table = pd.DataFrame({group: rows.apply(design.spread) for group, rows in groups.items()})
+    ranges = ": the median of the splits, and their range" if len(splits) > 1 else ""
+    chapter.table(
+        table.loc[ranked.index].rename_axis("method"),
+        f"Median validation error in years of methods trained on the same people{ranges}.",
+        store="methods",
+        data=splits.cohort,
+    )
+    show_stored(chapter, splits, "methods")
+
+    in_order = ", ".join(f"{name} {years:.1f}" for name, years in ranked.items())
+    here = (
+        f"{design.setting(splits)}, methods that were trained on the same people have these "
+        f"median errors in years, for people {leading}: {in_order}."
+    )
+    chapter.answer(design.led_by_stored(chapter, splits, here))
 
 
 def sizes(chapter: Chapter, splits: Splits, curves: Sequence[pd.DataFrame]) -> None:
@@ -78,7 +83,7 @@ def sizes(chapter: Chapter, splits: Splits, curves: Sequence[pd.DataFrame]) -> N
         f"{design.spread(best['best_error'], 2, ' years')}, with "
         f"{design.spread(best['best_error_sites'], 0)} of the {most} CpGs on offer."
     )
-    design.show_stored(chapter, splits, "sites")
+    show_stored(chapter, splits, "sites")
 
 
 def claims(

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from compendium.book.chapter import Chapter
@@ -21,8 +22,8 @@ def replicates(chapter: Chapter, source: Any, person: str) -> None:
             chapter.stored(name)
         return
     known = load_clocks("all")
-    (entry,) = read_entries(chapter, [source], {}, **needs(known)).values()
-    cohort = entry.cohort
+    cohorts, _ = read_entries(chapter, [source], {}, **needs(known))
+    (cohort,) = cohorts.values()
     clocks = {describe_clock(clock, name).title: clock for name, clock in known.items()}
     table = retest(clocks, cohort, person)
     youngest, oldest = cohort.age.min(), cohort.age.max()
@@ -31,8 +32,9 @@ def replicates(chapter: Chapter, source: Any, person: str) -> None:
 
     chapter.table(
         accuracy_table(table),
-        f"Clocks on a study that they have not seen: {len(cohort):,} measurements of {people}. "
-        "Errors and offsets are in years. Not every clock that reads in years aims at age.",
+        f"Clocks on a study that none is known to have been trained on: {len(cohort):,} "
+        f"measurements of {people}. Errors and offsets are in years. Not every clock that reads "
+        "in years aims at age.",
         store="unseen",
         data=cohort,
     )
@@ -46,8 +48,8 @@ def replicates(chapter: Chapter, source: Any, person: str) -> None:
     )
     chapter.table(
         reliability_table(table, units),
-        f"Reliability of the {len(table)} clocks, of {len(known)}, that these data can feed. A "
-        f"published clock needs {COVERED:.0%} of its CpGs.",
+        f"How well repeats of one sample agree, for the {len(table)} of our {len(known)} clocks "
+        f"that can run on these data. A published clock needs {100 * COVERED:.0f} % of its CpGs.",
         store="reliability",
         data=cohort,
     )
@@ -56,20 +58,35 @@ def replicates(chapter: Chapter, source: Any, person: str) -> None:
 
 def accuracy_table(table: pd.DataFrame) -> pd.DataFrame:
     """Keep the clocks that give ages and have not seen the cohort, the most accurate first."""
-    names = {"median_error": "median error", "offset": "offset", "r2": "R²"}
-    unseen = table[~table["trained"]].reindex(columns=list(names)).dropna(subset="median_error")
-    return unseen.sort_values("median_error").round(2).rename(columns=names)
+    unseen = table[~table["trained"]].dropna(subset="median_error").sort_values("median_error")
+    shown = {
+        "CpGs found": _sites_found(unseen),
+        "median error": unseen["median_error"].map("{:.1f}".format),
+        "offset": unseen["offset"].map("{:+.1f}".format).replace("-", "−", regex=True),
+        "R²": unseen["r2"].map("{:.2f}".format),
+    }
+    return pd.DataFrame(shown)
 
 
 def reliability_table(table: pd.DataFrame, units: pd.Series) -> pd.DataFrame:
     """Word the table of `retest` for the page, the most repeatable clock first."""
+    table = table.sort_values("residual_icc", ascending=False)
+    difference = table["median_difference"].map(_two_digits)
     shown = {
-        "CpGs found": table["sites_found"].astype(str) + " of " + table["sites"].astype(str),
-        "ICC": table["icc"].round(3),
-        "ICC, age taken out": table["residual_icc"].round(3),
-        "median difference": table["median_difference"].map("{:.2g} ".format) + units,
+        "CpGs found": _sites_found(table),
+        "ICC": table["icc"].map("{:.2f}".format),
+        "ICC after taking out age": table["residual_icc"].map("{:.2f}".format),
+        "median difference": difference + " " + units[table.index].replace("score", "points"),
     }
-    return pd.DataFrame(shown).sort_values("ICC, age taken out", ascending=False)
+    return pd.DataFrame(shown)
+
+
+def _sites_found(table: pd.DataFrame) -> pd.Series:
+    return table["sites_found"].map("{:,}".format) + table["sites"].map(" of {:,}".format)
+
+
+def _two_digits(value: float) -> str:
+    return np.format_float_positional(value, 2, fractional=False, trim="-")
 
 
 def in_words(table: pd.DataFrame, units: pd.Series) -> str:
@@ -77,7 +94,7 @@ def in_words(table: pd.DataFrame, units: pd.Series) -> str:
     residual = table["residual_icc"]
     text = (
         f"The median clock has an ICC of {table['icc'].median():.2f}, and of "
-        f"{residual.median():.2f} with age taken out. That second figure runs from "
+        f"{residual.median():.2f} after taking out age. That second figure runs from "
         f"{residual.min():.2f} for {residual.idxmin()} to {residual.max():.2f} for "
         f"{residual.idxmax()}."
     )
