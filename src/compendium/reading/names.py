@@ -33,11 +33,19 @@ SEX = re.compile(
 SEX_INDICATOR = re.compile(r"(is ?|sex ?|gender ?)?(?P<sex>female|male)( sex| gender)?")
 # A slide and a place on it. This one is matched against text as it stands.
 ARRAY = re.compile(r"\d{10,12}_R\d\dC\d\d")
+_BLANKS = " \t\r\n\0\xa0\u200b\ufeff\u3000"
 
 
 def tidy(text: str) -> str:
     """Trim a cell, and spell its accents one way."""
-    return unicodedata.normalize("NFC", text).strip(" \t\r\n\0\xa0\u200b\ufeff\u3000")
+    return unicodedata.normalize("NFC", text).strip(_BLANKS)
+
+
+def tidy_all(cells: list[str]) -> list[str]:
+    """Tidy a column. Most need nothing, which one look at all their characters shows."""
+    joined = "".join(cells)
+    is_tidy = joined.isascii() and not any(blank in joined for blank in _BLANKS)
+    return cells if is_tidy else [tidy(cell) for cell in cells]
 
 
 def plain(name: str) -> str:

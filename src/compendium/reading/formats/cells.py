@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from compendium.reading.formats.table import Chunk, NotANumber
-from compendium.reading.names import tidy
+from compendium.reading.names import tidy, tidy_all
 
 # The gaps that programs write, and then those that people type.
 USUAL_GAPS = ["", "NA", "null", "NULL"]
@@ -58,7 +58,7 @@ class Cells(Chunk):
 
     def column(self, column: int) -> list[str]:
         cells = self.cells.take(np.arange(column, len(self.cells), self.width))
-        return [tidy(cell) for cell in cells.to_pylist()]
+        return tidy_all(cells.to_pylist())
 
     def row(self, row: int) -> list[str]:
         return [tidy(cell) for cell in self.cells.slice(row * self.width, self.width).to_pylist()]

@@ -12,7 +12,7 @@ from compendium.reading.formats.header_row import find_header, find_separator
 from compendium.reading.formats.series_matrix import TABLE_END
 from compendium.reading.formats.splitting import NOT_A_ROW, Splitter
 from compendium.reading.formats.table import HEAD_CELLS, HEAD_ROWS, Table, WantedRows
-from compendium.reading.formats.text_chunks import TextChunk
+from compendium.reading.formats.text_chunks import TextChunk, count
 from compendium.reading.names import tidy
 from compendium.reading.notes import Note
 from compendium.reading.probe_ids import USUAL_PROBE
@@ -112,22 +112,22 @@ def _wanted_lines(blocks: Iterable[str], wanted: WantedRows, separator: str) -> 
         yield "".join([*kept, block[start:]])
 
 
-def _batches(blocks: Iterable[str]) -> Iterator[list[str]]:
+def _batches(blocks: Iterable[str]) -> Iterator[bytes]:
     """Group blocks into chunks that end between rows.
 
     The chunks start small and double, so that a look at a file's first rows costs little.
     """
-    batch: list[str] = []
+    batch: list[bytes] = []
     size, quotes, overdue = 0, 0, 0
     limit = min(2 * text.BLOCK_CHARACTERS, CHUNK_CHARACTERS)
-    for block in filter(None, blocks):
+    for block in map(str.encode, filter(None, blocks)):
         batch.append(block)
         size += len(block)
-        quotes += block.count('"') if '"' in block else 0
+        quotes += count(block, '"') if b'"' in block else 0
         overdue += size >= limit
         if overdue and (quotes % 2 == 0 or overdue > _MOST_BLOCKS_IN_A_CELL):
-            yield batch
+            yield b"".join(batch)
             batch, size, quotes, overdue = [], 0, 0, 0
             limit = min(2 * limit, CHUNK_CHARACTERS)
     if batch:
-        yield batch
+        yield b"".join(batch)

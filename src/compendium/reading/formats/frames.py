@@ -19,7 +19,7 @@ from compendium.reading.formats.table import (
     head_length,
 )
 from compendium.reading.notes import Note
-from compendium.reading.probe_ids import PROBE, is_plain_cpg, site_name
+from compendium.reading.probe_ids import PROBE, are_plain_cpgs, site_name
 
 CHUNK_CELLS = 1_000_000
 
@@ -96,9 +96,12 @@ def needed_names(names: Sequence[object], sites: Wanted) -> np.ndarray:
     needed = np.ones(len(names), bool)
     if sites is None:
         return needed
-    labels = enumerate(map(str, names))
-    probes = [(at, name) for at, name in labels if is_plain_cpg(name) or PROBE.fullmatch(name)]
-    needed[[at for at, name in probes[LEADING_SITES:] if site_name(name) not in sites]] = False
+    labels = list(map(str, names))
+    plain_ids, is_probe = labels.copy(), are_plain_cpgs(labels)
+    for at in np.flatnonzero(~is_probe).tolist():
+        plain_ids[at], is_probe[at] = site_name(labels[at]), bool(PROBE.fullmatch(labels[at]))
+    later = np.flatnonzero(is_probe)[LEADING_SITES:]
+    needed[later] = np.fromiter((site in sites for site in plain_ids), bool)[later]
     return needed
 
 

@@ -1,6 +1,7 @@
 """Parquet files. A tall one is read by rows, and a wide one by the columns that are needed."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import compress
@@ -74,8 +75,10 @@ def _by_columns(parquet: pq.ParquetFile, sites: Wanted) -> pd.DataFrame:
 
 def _with_index(frame: pd.DataFrame, parquet: pq.ParquetFile) -> pd.DataFrame:
     """Restore the index that pandas stored."""
-    stored = json.loads((parquet.metadata.metadata or {}).get(b"pandas", b"{}"))
-    levels = stored.get("index_columns", [])
+    stored = (parquet.metadata.metadata or {}).get(b"pandas", b"")
+    # To parse all of it would make a dictionary for each of an array's columns.
+    found = re.search(rb'"index_columns": ?(\[.*?\])\s*(, ?"|}$)', stored)
+    levels = json.loads(found[1]) if found else []
     if len(levels) != 1:
         return frame
     if isinstance(level := levels[0], dict):

@@ -9,7 +9,7 @@ import numpy as np
 from compendium.reading.formats.cells import USUAL_GAPS, Cells, as_text
 from compendium.reading.formats.splitting import Splitter
 from compendium.reading.formats.table import Chunk
-from compendium.reading.names import tidy
+from compendium.reading.names import tidy_all
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,17 +19,22 @@ POLARS_CHARACTERS = 4_000_000
 POLARS_ROWS = 200
 
 
+def count(data: bytes, mark: str) -> int:
+    """Count one character, several times faster than `bytes.count` does."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(mark)))
+
+
 @dataclass
 class TextChunk(Chunk):
-    """Blocks of whole lines, which are split when first needed."""
+    """Whole lines in UTF-8, which are split when first needed."""
 
-    blocks: list[str]
+    data: bytes
     header: list[str]
     splitter: Splitter
 
     @cached_property
     def _cells(self) -> Cells:
-        return self.splitter.cells("".join(self.blocks), self.header)
+        return self.splitter.cells(self.data.decode(), self.header)
 
     def column(self, column: int) -> list[str]:
         return self._cells.column(column)
@@ -41,8 +46,7 @@ class TextChunk(Chunk):
         return self._cells.numbers(rows, columns, decimal)
 
     def expecting_numbers(self, columns: np.ndarray) -> Chunk:
-        size, first_line = sum(map(len, self.blocks)), self.blocks[0].find("\n")
-        if size < max(POLARS_CHARACTERS, POLARS_ROWS * first_line):
+        if len(self.data) < max(POLARS_CHARACTERS, POLARS_ROWS * self.data.find(b"\n")):
             return self
         frame = self._regular_frame(set(columns.tolist()))
         return self if frame is None else _ParsedChunk(frame)
@@ -51,10 +55,12 @@ class TextChunk(Chunk):
         """Parse the lines, if each is a whole row with plain numbers in the `numeric` columns."""
         import polars as pl
 
-        data, separator = b"".join(map(str.encode, self.blocks)), self.splitter.separator
+        data, separator = self.data, self.splitter.separator
         # polars would take a comment for a row, and does not know R's escaped quotes.
         if b"#" in data or b"\\" in data:
             return None
+        # Each word for a gap slows polars, and a search for one letter rules most of them out.
+        gaps = [gap for gap in USUAL_GAPS if gap and gap[-1].encode() in data]
         width = len(self.header)
         try:
             frame = pl.read_csv(
@@ -63,31 +69,30 @@ class TextChunk(Chunk):
                 separator=separator,
                 quote_char='"' if b'"' in data else None,
                 schema={str(at): pl.Float64 if at in numeric else pl.String for at in range(width)},
-                null_values=USUAL_GAPS[1:] if b"N" in data or b"n" in data else None,
+                null_values=gaps or None,
                 decimal_comma=separator != "," and b"," in data,
             )
         except pl.exceptions.PolarsError:
             return None
         # polars fills a short row with gaps, which may hide a cut-off file.
-        if frame.to_series(width - 1).has_nulls():
-            separators = np.count_nonzero(np.frombuffer(data, np.uint8) == ord(separator))
-            if separators != frame.height * (width - 1):
-                return None
+        may_be_short = frame.to_series(width - 1).has_nulls()
+        if may_be_short and count(data, separator) != frame.height * (width - 1):
+            return None
         return frame
 
 
 @dataclass
 class _ParsedChunk(Chunk):
-    """A chunk that polars has parsed."""
+    """A chunk that polars has parsed. In its numeric columns, a code such as 007 has become 7."""
 
     frame: "pl.DataFrame"
 
     def column(self, column: int) -> list[str]:
-        return [tidy(cell or "") for cell in self.frame.to_series(column).to_list()]
+        return tidy_all(self.frame.to_series(column).fill_null("").to_list())
 
     def row(self, row: int) -> list[str]:
         return [as_text(cell) for cell in self.frame.row(row)]
 
     def numbers(self, rows: np.ndarray, columns: np.ndarray, decimal: str | None) -> np.ndarray:
-        values = self.frame[:, columns.tolist()].to_numpy(order="c", writable=True)
+        values = self.frame[:, columns.tolist()].to_numpy(writable=True)
         return values if len(rows) == len(values) else values[rows]

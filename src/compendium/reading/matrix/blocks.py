@@ -135,7 +135,8 @@ def open_matrix(table: Table, options: Options, sites: Wanted, ids: Collection[s
 
 def _leading_rows(table: Table, layout: Layout, reader: ValueReader) -> pd.DataFrame:
     """Read the first CpGs of a table with CpGs in rows, from the first that has a value."""
-    cutter, frames, lacking = SiteRows(table, layout, None), [], LEADING_SITES
+    cutter, lacking = SiteRows(table, layout, None), LEADING_SITES
+    frames: list[pd.DataFrame] = []
     for chunk in table.chunks():
         cut = cutter.cut(chunk)
         values, _ = reader.read(chunk, cut.rows[:lacking], cut.measured)

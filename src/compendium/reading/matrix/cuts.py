@@ -14,7 +14,7 @@ from compendium.reading.matrix.layout import Layout
 from compendium.reading.matrix.roles import Measured, Role
 from compendium.reading.names import plain
 from compendium.reading.notes import Kind, Note
-from compendium.reading.probe_ids import CONTROL_PROBE, is_plain_cpg, site_name
+from compendium.reading.probe_ids import CONTROL_PROBE, are_plain_cpgs, site_name
 
 _UNNAMED_ROWS = Note(Kind.LEFT_OUT, "Left out {} rows that have no name.")
 _SUMMARY_ROWS = Note(Kind.LEFT_OUT, "Left out {} rows of totals, averages or other statistics.")
@@ -42,27 +42,30 @@ class SiteRows:
 
     def cut(self, chunk: Chunk) -> Cut:
         labels, samples = chunk.column(self._label), self._layout.measured.names
-        others = self._other_rows(chunk, labels)
-        named = {at: site_name(label) for at, label in enumerate(labels) if at not in others}
+        sites, keep = np.array(labels, object), are_plain_cpgs(labels)
+        if self._layout.site_names.ignored:
+            keep[:] = False
+        facts, unnamed = {}, 0
+        for at in np.flatnonzero(~keep).tolist():
+            if (cells := self._unless_site(chunk, at, labels[at])) is None:
+                sites[at], keep[at] = site_name(labels[at]), True
+            elif _may_be_fact(labels[at]):
+                facts[at] = cells
+            elif not labels[at]:
+                unnamed += any(cells)
         if self._wanted is not None:
-            named = {at: site for at, site in named.items() if site in self._wanted}
-        facts = [at for at in others if _may_be_fact(labels[at])]
-        text = pd.DataFrame([others[at] for at in facts], [labels[at] for at in facts], samples).T
-        unnamed = sum(not labels[at] and any(cells) for at, cells in others.items())
-        rows, sites = np.array(list(named), int), list(named.values())
-        left_out = Counter({_UNNAMED_ROWS: unnamed})
-        return Cut(rows, self._layout.measured, samples, sites, text, left_out)
+            keep &= np.array([site in self._wanted for site in sites], bool)
+        rows = np.array(list(facts.values()), object).reshape(len(facts), len(samples))
+        text = pd.DataFrame(rows.T, samples, [labels[at] for at in facts])
+        measured, left_out = self._layout.measured, Counter({_UNNAMED_ROWS: unnamed})
+        return Cut(np.flatnonzero(keep), measured, samples, sites[keep].tolist(), text, left_out)
 
-    def _other_rows(self, chunk: Chunk, labels: list[str]) -> dict[int, list[str]]:
-        """Find the rows that are no CpGs, and give their cells."""
-        site_names, others = self._layout.site_names, {}
-        for at, label in enumerate(labels):
-            if (is_plain_cpg(label) and not site_names.ignored) or site_names.by_name(label):
-                continue
-            cells = self._cells(chunk, at, label)
-            if not site_names.is_site(label, cells):
-                others[at] = cells
-        return others
+    def _unless_site(self, chunk: Chunk, at: int, label: str) -> list[str] | None:
+        """Give the cells of a row that is no CpG."""
+        if self._layout.site_names.by_name(label):
+            return None
+        cells = self._cells(chunk, at, label)
+        return None if self._layout.site_names.is_site(label, cells) else cells
 
     def _cells(self, chunk: Chunk, at: int, label: str) -> list[str]:
         """Give a row's cell for each sample."""

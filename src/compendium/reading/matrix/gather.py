@@ -1,7 +1,7 @@
 """Folding a matrix's blocks into one array, without holding it twice."""
 
 from collections import Counter
-from itertools import compress
+from itertools import compress, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -47,11 +47,11 @@ def gather(matrix: Matrix, wanted: Wanted, statistics: bool) -> Gathered:
                 block, np.array([wanted is None or s in wanted for s in block.sites], bool)
             )
         # With samples in rows, every block has the same CpGs.
-        new = _first_sightings(block.sites, sites if by_site else {})
+        sites = sites if by_site else {}
+        new = _add_sites(block.sites, sites)
         if not new.all():
             replicates.append(_only(block, ~new))
             block = _only(block, new)
-        sites |= dict.fromkeys(block.sites)
         rows.add(block.values.T if by_site else block.values)
     text = _all_facts(matrix, facts)
     shape = len(text), len(sites)
@@ -134,11 +134,14 @@ def _only(block: Block, marked: np.ndarray) -> Block:
     return block._replace(sites=sites, values=block.values[:, marked])
 
 
-def _first_sightings(sites: list[str], seen: dict[str, None]) -> np.ndarray:
-    new = ~pd.Index(sites, object).duplicated()
-    if not seen.keys().isdisjoint(sites):
-        new &= np.array([site not in seen for site in sites], bool)
-    return new
+def _add_sites(sites: list[str], seen: dict[str, None]) -> np.ndarray:
+    """Add CpGs to those `seen`, and mark the first sighting of each."""
+    before = len(seen)
+    seen.update(zip(sites, repeat(None)))
+    if len(seen) - before == len(sites):
+        return np.ones(len(sites), bool)
+    added, index = list(islice(reversed(seen), len(seen) - before)), pd.Index(sites, object)
+    return np.asarray(index.isin(added) & ~index.duplicated())
 
 
 def _all_facts(matrix: Matrix, facts: list[pd.DataFrame]) -> pd.DataFrame:

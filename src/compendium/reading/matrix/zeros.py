@@ -49,7 +49,7 @@ def mask_zeros(
         return Counter()
     if choice is None:
         places = np.flatnonzero(zeros.any(axis=0))
-        zeros[:, places] &= _cannot_be_zero([sites[at] for at in places], leading(), scale)
+        zeros[:, places] &= _cannot_be_zero([sites[at] for at in places.tolist()], leading(), scale)
     fractions[zeros] = np.nan
     return Counter({_MASKED_ON_REQUEST if choice else _MASKED: int(zeros.sum())})
 
