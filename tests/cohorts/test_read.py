@@ -8,6 +8,7 @@ from compendium import read_cohort
 from compendium.models.sites import choose_sites
 from compendium.reading.formats import delimited, text
 from compendium.reading.matrix import gather
+from compendium.reading.notes import Kind
 
 
 @pytest.fixture
@@ -141,3 +142,43 @@ def test_real_files_read_as_they_are(path, sheet, shape, first, studies):
     assert cohort.betas.shape == shape
     assert cohort.betas.iloc[0, 0] == pytest.approx(first, abs=1e-4)
     assert not sheet or cohort.age.notna().all()
+
+
+@pytest.mark.parametrize(
+    ("name", "sheet", "clean_copy", "options"),
+    [
+        ("Ltd_CpG_beta_example.RData", "GSE55763_sample_sheet.xlsx", "replicates/betas.csv.gz", {}),
+        ("methylation.rds", None, "purified_cells/m_values.csv.gz", {}),
+        ("downsyndrome.h5ad", None, "down_syndrome/betas.csv", {}),
+        (
+            "age_and_methylation_data.rdata",
+            "age_and_methylation_data.rdata",
+            "whale_targeted_panel.csv",
+            {
+                "part": "logit.meth",
+                "scale": "logit",
+                "samples_part": "age.df",
+                "age_column": "age.best",
+            },
+        ),
+    ],
+)
+def test_real_objects_agree_with_the_tables_made_from_them(
+    name, sheet, clean_copy, options, studies
+):
+    files = {path.name: path for path in (studies / "origins").rglob("*")}
+    cohort = read_cohort(files[name], files.get(sheet), **options)
+    expected = read_cohort(studies / clean_copy).betas
+    np.testing.assert_allclose(cohort.betas.reindex_like(expected), expected, atol=0.01)
+    assert cohort.age[expected.index].notna().all()
+
+
+def test_an_option_that_would_change_nothing_is_refused(blood, clean, refusal):
+    assert "--scale (in Python, scale=) would change nothing" in refusal(blood, scale="percent")
+    assert "applies to IDAT files" in refusal(clean, manifest="manifest.csv")
+
+
+def test_every_note_has_a_kind(clean, write):
+    cohort = read_cohort([clean[:2] * 100, clean[2:].T], write("id,age,sex\ns1,>90,1\nS9,3,2\n"))
+    assert len(cohort.notes) > 4
+    assert cohort.notes_of(*Kind) == cohort.notes

@@ -54,3 +54,27 @@ def test_slight_overshoot_is_clipped(clean, refusal):
 def test_values_that_are_not_methylation(clean, refusal):
     assert "like signals or counts" in refusal(clean * 9000)
     assert "centred on zero" in refusal((clean - clean.mean()) / clean.std())
+
+
+def test_percentages_that_are_mostly_zero(write):
+    rows = "a,100,0,0,0\nb,0,0,0,0\nc,0,50,0,0\n"
+    betas = read_cohort(write(f"id,G_CpG1,G_CpG2,G_CpG3,G_CpG4\n{rows}")).betas
+    assert list(betas.max()) == [1, 0.5, 0, 0]
+
+
+def test_a_pyrosequencers_export(write):
+    header = "Well,Assay,Sample ID,Note,Meth. (%)1,Quality1,Warn1,Meth. (%)2,Quality2,Warn2"
+    rows = "A1,GENE1,S1,,3,Passed,,5,Passed,\nA2,GENE1,S2,,4,Passed,,6,Passed,"
+    betas = read_cohort(write(f"{header}\n{rows}\n")).betas
+    assert betas.T.to_dict("list") == {"S1": [0.03, 0.05], "S2": [0.04, 0.06]}
+
+
+def test_fractions_under_a_per_cent_sign_stay_fractions(clean):
+    table = clean.set_axis([f"G_CpG{number} (%)" for number in range(6)], axis=1)
+    np.testing.assert_equal(read_cohort(table).betas.to_numpy(), clean.to_numpy())
+
+
+def test_logits_are_not_taken_for_m_values(clean, write, refusal, same):
+    path = write(np.log(clean / (1 - clean)).to_csv(), "logit_meth.csv")
+    assert "--scale m-value|logit" in refusal(path)
+    same(read_cohort(path, scale="logit"))
