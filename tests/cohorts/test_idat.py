@@ -14,6 +14,7 @@ from fixtures.idat import idat_bytes, manifest_text, padded, write_pair
 
 from compendium import InputError, read_cohort
 from compendium.arrays.genotypes import same_person
+from compendium.arrays.signals import signal_problems
 from compendium.cohorts.idat import IdatSource, is_idat_source
 from compendium.cohorts.manifests import GEO_MANIFESTS
 from compendium.cohorts.stand_ins.scans import made_up_betas, made_up_manifest, made_up_scans
@@ -99,6 +100,16 @@ def test_geos_names_gzip_and_archives_give_the_same(packing, lab, arrays, tmp_pa
     assert cohort.betas.equals(clean.betas.set_axis(["GSM1", "GSM2", "GSM3"]))
     by_barcode = pd.DataFrame({"id": BARCODES})
     assert list(read(source, by_barcode).samples.index) == BARCODES
+
+
+def test_a_series_archive_gets_the_ages_of_its_header(lab, arrays, geo_folder, tmp_path):
+    for row, (barcode, scans) in enumerate(zip(BARCODES, arrays.scans, strict=True), 1):
+        write_pair(tmp_path / "raw" / f"GSM{row}_{barcode}", scans, ".idat.gz")
+    header = geo_folder.series("GSE1234", [["age: 30", "age: 50", "age: 70"]])
+    shutil.make_archive(header.parents[1] / "suppl/GSE1234_RAW", "tar", tmp_path / "raw")
+    cohort = read_cohort("geo:GSE1234/GSE1234_RAW.tar")
+    assert cohort.age.to_dict() == {"GSM1": 30, "GSM2": 50, "GSM3": 70}
+    np.testing.assert_array_equal(cohort.betas, read(lab).betas)
 
 
 def test_files_named_one_by_one_are_one_study(lab):
@@ -288,7 +299,17 @@ def test_an_array_with_many_failed_probes_is_pointed_out(lab, arrays):
     write_pair(lab / "poor", Scans(addresses, *(np.where(dead, 500, c) for c in (green, red))))
     cohort = read(lab)
     assert cohort.samples.loc["poor", "failed_probes"] == pytest.approx(0.21, abs=0.02)
+    assert list(signal_problems(read_cohort(lab).samples) != "") == [False] * 3 + [True]
     assert "poor (2" in cohort.notes_of(Kind.DOUBT)[0]
+
+
+def test_a_dim_epic_array_fails_the_intensity_rule(arrays, write, tmp_path):
+    scans = padded(made_up_scans(arrays.manifest, arrays.truth.iloc[0], female=True), "EPIC")
+    write_pair(tmp_path / "scans/bright", scans)
+    write_pair(tmp_path / "scans/dim", Scans(scans.addresses, scans.green // 8, scans.red // 8))
+    manifest = write(manifest_text(arrays.manifest), "manifest.csv")
+    samples = read_cohort(tmp_path / "scans", manifest=manifest).samples
+    assert list(signal_problems(samples)) == ["", "the array is dim"]
 
 
 def peak_bytes(lab, repeats):

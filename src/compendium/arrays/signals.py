@@ -55,14 +55,14 @@ def signal_problems(samples: pd.DataFrame) -> pd.Series:
     it, that says something about the tissue or the scanner, and none is singled out.
     """
     problems = pd.Series("", samples.index, object)
-    if not {"failed_probes", "log_methylated", "intensity_passes"} <= set(samples):
-        return problems
-    fails = samples["intensity_passes"].astype("boolean").eq(False)
+    # A column that no sample has a value in is absent, as the intensity rule's is for 27K.
+    checks = samples.reindex(columns=["failed_probes", "log_methylated", "intensity_passes"])
+    fails = checks["intensity_passes"].astype("boolean").eq(False)
     if fails.any() and fails.mean() <= 0.5:
         problems[fails.fillna(False)] = "its two signals are out of balance for a 450K blood array"
-    dim = fails.fillna(False) & (samples["log_methylated"] < quality.MIN_INTENSITY)
+    dim = fails.fillna(False) & (checks["log_methylated"] < quality.MIN_INTENSITY)
     problems[dim] = "the array is dim"
-    failed = samples["failed_probes"][samples["failed_probes"] > quality.MOST_FAILED]
+    failed = checks["failed_probes"][checks["failed_probes"] > quality.MOST_FAILED]
     problems[failed.index] = [f"{share:.0%} of its probes failed" for share in failed]
     return problems
 

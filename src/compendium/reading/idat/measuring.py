@@ -68,9 +68,14 @@ def measure(scans: Scans, layout: Layout, detection_p: float = DETECTION_LIMIT) 
 
 def _intensity(layout: Layout, signals: Readings) -> dict[str, Any]:
     x, y = (quality.log_median(side[: layout.n_methylation]) for side in signals)
-    # The rule's line depends on the mix of probes, so good arrays of other kinds lie far off it.
-    applies = layout.platform == "450K" and is_whole_array(layout.n_methylation)
-    passes = bool(quality.passes_intensity(x, y)) if applies else None
+    if layout.platform == "450K" and is_whole_array(layout.n_methylation):
+        passes = bool(quality.passes_intensity(x, y))
+    elif layout.platform == "27K":
+        # Most of its probes are unmethylated, so even a good array's methylated median is dim.
+        passes = None
+    else:
+        # The rule's line depends on the mix of probes, but its least brightness hardly does.
+        passes = x >= quality.MIN_INTENSITY
     return {"log_methylated": x, "log_unmethylated": y, "intensity_passes": passes}
 
 
