@@ -33,6 +33,7 @@ parts:
       - file: docs/install
       - file: docs/howto/ages
       - file: docs/howto/train
+      - file: docs/howto/study
       - file: docs/howto/exposure
       - file: docs/howto/plan
       - file: docs/howto/sweep
@@ -41,6 +42,7 @@ parts:
   - caption: Reference
     chapters:
       - file: docs/commands
+      - file: docs/report
       - file: docs/inputs
       - file: docs/idat
       - file: docs/geo

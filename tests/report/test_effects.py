@@ -109,6 +109,8 @@ def test_technical_replicates_give_reliability(person):
         ({"test": "group", "adjust": "ward"}, "group.*ward"),
         ({"time": "days", "event": "dead"}, "dead.*Only 0"),
         ({"time": "days"}, "--time .* --event"),
+        ({"time": "ward", "event": "dead"}, "ward must hold the length of follow-up"),
+        ({"person": "age", "visit": "group"}, "No value of age occurs at two values of group"),
         ({"visit": "group"}, "--visit needs --person"),
         ({"test": "group", "baseline": {"group": "well"}}, "Unknown level of group 'well'"),
         ({"effect": {"other": 1}}, "Unknown clock 'other'"),

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from compendium.cohorts.spelling import one_spelling
-from compendium.errors import InputError, check_choice
+from compendium.cohorts.spelling import one_spelling, spellings
+from compendium.errors import InputError, check_choice, examples
 from compendium.stats.factors import read_column
 
 # A covariate that nobody asked for must not cost many samples.
@@ -49,13 +49,36 @@ class Question:
             return name
 
         roles = ("cluster", "time", "event", "person", "visit")
-        return replace(
+        question = replace(
             self,
             test=tuple(dict.fromkeys(map(find, self.test))),
             adjust=tuple(dict.fromkeys(map(find, self.adjust))),
             baseline={find(column): level for column, level in self.baseline.items()},
             **{role: find(getattr(self, role)) for role in roles},
         )
+        question._check_visits(sheet)
+        question._check_times(sheet)
+        return question
+
+    def _check_visits(self, sheet: pd.DataFrame) -> None:
+        if not self.visit:
+            return
+        visits = spellings(sheet[self.visit]).groupby(spellings(sheet[self.person])).nunique()
+        if visits.max() < 2:
+            raise InputError(
+                f"No value of {self.person} occurs at two values of {self.visit}, so there is no "
+                "change to measure. A person needs the same id at every visit."
+            )
+
+    def _check_times(self, sheet: pd.DataFrame) -> None:
+        if not self.time:
+            return
+        times = sheet[self.time].dropna()
+        if len(wrong := times[~(pd.to_numeric(times, errors="coerce") >= 0)]):
+            raise InputError(
+                f"{self.time} must hold the length of follow-up, as a number from zero up, but it "
+                f"holds {examples(wrong.unique(), 3)}."
+            )
 
     def covariates(self, sheet: pd.DataFrame) -> list[str]:
         """List what the tests adjust for beside age: sex and study if they vary, and `adjust`."""

@@ -15,7 +15,7 @@ from compendium.stats.trials import people_per_arm
 
 ONE_SAMPLE, BEFORE_AND_AFTER, NOISE_ALONE = "one sample", "change", "change, at best"
 DESIGNS = {
-    ONE_SAMPLE: "the arms once, at equal age",
+    ONE_SAMPLE: "one sample of each person",
     BEFORE_AND_AFTER: "each person's change, and that varies as it did here",
     NOISE_ALONE: "each person's change, and only technical noise varies, which is the best case",
 }
