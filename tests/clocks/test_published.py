@@ -8,10 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from compendium import read_cohort
 from compendium.clocks.catalogue import PUBLISHED
 from compendium.clocks.predict import suspect
 from compendium.clocks.published import PublishedClock
 from compendium.errors import InputError
+from compendium.files import SOURCES
+from compendium.models.remarks import Concern, remarks_of
 from compendium.wheels import biolearn_file
 
 REFERENCE = Path(__file__).parents[1] / "reference/published_clocks.py"
@@ -138,6 +141,22 @@ def test_hannum_on_epic_gives_an_age_and_its_expected_shift():
     assert "the limit is 1 (--max-shift)" in refused["note"]
 
 
+@pytest.mark.parametrize(("array", "refused"), [("epic", []), ("epic_v2", ["dunedinpoam"])])
+def test_the_newer_arrays_support_the_clocks(array, refused, studies, arrays):
+    probes = pd.read_csv(studies / f"probes/{array}.csv.gz")["probe"].str.split("_").str[0]
+    betas = arrays.loc[["A"], arrays.columns.isin(probes)].join(SCRIPT["SHEET"])
+    assert [n for n in PUBLISHED if np.isnan(PublishedClock(n).predict(betas)[0])] == refused
+
+
+def test_the_manual_lists_every_clock_with_its_number_of_cpgs():
+    page = (SOURCES / "docs/published_clocks.md").read_text("utf-8")
+    for name, recipe in PUBLISHED.items():
+        count = np.count_nonzero(PublishedClock(name).weights)
+        assert re.search(
+            rf"^\| `{name}` .*{re.escape(recipe.citation.doi)}.* {count:,} ", page, re.M
+        )
+
+
 def test_too_many_gaps_give_no_age_and_name_the_rule():
     clock = PublishedClock("horvath")
     assert np.isfinite(clock.predict(profile(clock).iloc[:, 105:])[0])
@@ -168,6 +187,14 @@ def test_few_real_samples_get_a_note(name, real):
     assert (PublishedClock(name).predict_table(real)["note"] != "").mean() < 0.01
 
 
+def test_no_published_clock_doubts_the_real_replicates(studies):
+    betas = read_cohort(studies / "replicates/betas.csv.gz").betas
+    for name in ["horvath", "hannum", "phenoage", "hrsinch-phenoage", "skin-blood", "smoking"]:
+        table = PublishedClock(name).predict_table(betas)
+        concerns = {remark.concern for note in table["note"] for remark in remarks_of(note)}
+        assert concerns <= {Concern.SMALL_GAPS}, name
+
+
 @pytest.mark.parametrize("name", ["horvath", "hannum", "phenoage", "han", "zhang"])
 def test_the_embedded_blood_gets_coverage_and_no_age(name, blood):
     clock = PublishedClock(name)
@@ -189,7 +216,10 @@ def test_filled_gaps_move_real_ages_by_about_what_the_note_says(name, real):
     assert 0.6 < ratio < 1.25
 
 
-@given(st.sampled_from(["horvath", "hannum", "han", "epitoc2", "miage"]), st.integers(0, 1000))
+@given(
+    st.sampled_from(["horvath", "hannum", "han", "epitoc2", "miage", "dunedinpoam"]),
+    st.integers(0, 1000),
+)
 def test_a_sample_does_not_depend_on_the_others_or_on_column_order(name, seed):
     clock, rng = PublishedClock(name), np.random.default_rng(seed)
     betas = pd.DataFrame(rng.random((4, len(clock.sites_))), columns=clock.sites_)
