@@ -154,6 +154,8 @@ class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
     def _why_refused(self, measured: np.ndarray) -> str:
         if measured.all():
             return "its values are unlike those of any training sample"
+        if not measured.any():
+            return f"none of the clock's CpGs was measured: it lacks {examples(self.sites_, 3)}"
         return (
             f"only {measured.sum():,} of the clock's {len(self.sites_):,} CpGs were measured, "
             f"which is too few: it lacks {examples(self.sites_[~measured], 3)}"
@@ -168,10 +170,11 @@ class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
         """Mark, under the words for each, the ways in which samples do not look real."""
         watched = values[:, novelty.watched(len(self.sites_))]
         distances = novelty.distances(self.profile_, watched, table["predicted_age"].to_numpy())
-        covariance = getattr(self, "profile_covariance_", None)
-        if covariance is None:
-            covariance = novelty.assumed_covariance(self.profile_)
+        saved = getattr(self, "profile_covariance_", None)
+        covariance = novelty.assumed_covariance(self.profile_) if saved is None else saved
         rescaled, too_close = novelty.rescaled_or_too_close(self.profile_, covariance, watched)
+        # An assumed covariance overstates the scatter, so that real samples would seem too close.
+        too_close &= saved is not None
         return {UNLIKE: distances > novelty.LIMIT, RESCALED: rescaled, TOO_GOOD: too_close}
 
     def _remarks(
