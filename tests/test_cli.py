@@ -184,6 +184,7 @@ def test_a_file_without_the_cpgs_gives_no_output(command, trained):
         ("predict absent.csv", "absent.csv"),
         ("predict betas.csv --clock horvat", "horvath"),
         ("predict betas.csv --clock horvath --older-than 18", "compendium calibrate"),
+        ("predict betas.csv --out .", "not a plain file"),
         ("predict betas.csv --level 95", "0.95"),
         ("predict betas.csv --older-than -3", "an age in years"),
         ("predict betas.csv --max-shift 3", "--max-shift is for published clocks"),

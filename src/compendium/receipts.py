@@ -15,10 +15,12 @@ def check_replaceable(path: Path, command: str, inputs: Iterable[str] = ()) -> N
     _check_writable(path)
     if not path.exists():
         return
+    if not path.is_file():
+        raise InputError(f"{path} exists and is not a plain file. Give the name of a file.")
     sources = (Path(source).expanduser() for source in inputs)
     if any(source.exists() and source.samefile(path) for source in sources):
         raise InputError(f"{path} exists and is an input of this run. Choose another name.")
-    if not path.is_file() or (path.stat().st_size and not _receipt(path, command).exists()):
+    if path.stat().st_size and not _receipt(path, command).exists():
         raise InputError(
             f"{path} exists, and is not a table that {command} wrote here and nobody has changed "
             "since. Choose another name, or delete it first."

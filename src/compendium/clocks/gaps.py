@@ -60,7 +60,7 @@ def _small_shift(recipe: Recipe) -> float:
 
 def _effect(recipe: Recipe, shift: float) -> str:
     if recipe.unit == "years":
-        size = f"the age by about {shift:.1f} years"
+        size = "the age by " + (f"about {shift:.1f} years" if shift >= 0.05 else "under a month")
     else:
         unit = "" if recipe.unit == "score" else f" {recipe.unit}"
         size = f"the value by about {shift:.2g}{unit}"

@@ -186,7 +186,7 @@ class PublishedClock(Clock):
         return np.asarray(np.maximum(gaps.mean(axis=1), gaps[:, self._formula.scored].mean(axis=1)))
 
     def _why_refused(self, measured: np.ndarray) -> str:
-        if measured.all():
+        if measured.all() or not measured.any():
             return super()._why_refused(measured)
         share = self._share_missing(measured[None])[0]
         if share > self.max_missing:
