@@ -39,3 +39,7 @@ def test_the_advice_for_utf16_without_a_mark_works(clean, write, refusal, same):
     path = write(clean.to_csv().encode("utf-16-le"))
     assert "such as utf-16-le, with --encoding" in refusal(path)
     same(read_cohort(path, encoding="utf-16-le"))
+
+
+def test_a_nul_that_a_database_left(clean, write):
+    assert read_cohort(clean, write("id,age\nS1\0,30\nS2,40\n")).age["S1"] == 30

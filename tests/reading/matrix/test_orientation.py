@@ -30,3 +30,9 @@ def test_the_id_column_is_found_given_or_absent(clean, write):
 
 def test_a_panel_named_by_probe_and_gene(clean):
     assert read_cohort(clean.add_suffix(" (ELOVL2)")).betas.shape == (4, 6)
+
+
+def test_a_panels_sample_ids_may_come_last(clean, write):
+    panel = clean.set_axis([f"GENE{number}" for number in range(6)], axis=1)
+    path = write(panel.assign(sample=panel.index).to_csv(index=False))
+    assert list(read_cohort(path).betas.index) == list(clean.index)

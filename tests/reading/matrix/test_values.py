@@ -77,3 +77,10 @@ def test_samples_with_betas_and_no_signals_are_kept(write):
 def test_a_sample_with_one_signal_is_refused(write, refusal):
     path = write("id,S1 Methylated Signal,S1 Unmethylated Signal,S2 Methylated Signal\ncg1,9,9,9\n")
     assert "lacks the unmethylated column of S2" in refusal(path)
+
+
+@pytest.mark.parametrize(("cell", "decimal"), [("3,000.0", "point"), ("3.000,0", "comma")])
+def test_signals_with_thousands_marks(cell, decimal, write, refusal):
+    path = write(f"id;S.Signal_A;S.Signal_B\ncg1;900;{cell}\n")
+    assert "--decimal" in refusal(path)
+    assert read_cohort(path, decimal=decimal).betas.iloc[0, 0] == 0.75

@@ -30,3 +30,14 @@ def test_a_dash_among_numbers_is_a_gap_but_a_dose_below_detection_is_not(with_co
     assert list(with_column("dose", ["1", "-", "2"]).samples["dose"].isna()) == [False, True, False]
     doses = with_column("dose", ["1", "<LOD", "2,5"]).samples["dose"]
     assert list(doses) == ["1", "<LOD", "2.5"]
+
+
+@pytest.mark.parametrize(
+    "cells", [["1,030.25", "22.5"], ["1.030,25", "22,5"], ["1\xa0030,25", "22,5"]]
+)
+def test_thousands_marks_beside_a_decimal_mark(cells, with_column):
+    assert list(with_column("dose", cells).samples["dose"]) == [1030.25, 22.5]
+
+
+def test_a_mark_that_could_be_either_stays_text(with_column):
+    assert list(with_column("dose", ["1,030", "22"]).samples["dose"]) == ["1,030", "22"]

@@ -19,9 +19,11 @@ NOT_DETECTED = {"nd", "n.d."}
 _EXCEL_ERRORS = {"#div/0!", "#value!", "#num!", "#ref!", "#nv", "#wert!", "#zahl!", "#bezug!"}
 NO_NUMBER = GAPS | NOT_DETECTED | _EXCEL_ERRORS | {"none", "unknown", "missing"}
 NUMBER = re.compile(
-    r"<?\s*[-+−]?((\d[\d.,]*(\s\d{3})*|[.,][0-9]+)(e[-+]?[0-9]+)?|inf(inity)?)\s*%?", re.I
+    r"<?\s*[-+−]?((\d[\d.,]*(\s\d{3}([.,]\d+)?)*|[.,][0-9]+)(e[-+]?[0-9]+)?|inf(inity)?)\s*%?", re.I
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+# With a space, or with both marks, it is plain which of them sets off the thousands.
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3}\.\d+|\.\d{3},\d+|\s\d{3}([.,]\d+)?)")
 _FLOAT = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$"
 
 
@@ -40,6 +42,19 @@ def may_be_thousands(cells: Sequence[str], marks: str = ".,") -> str | None:
     """Give a cell such as ``1,234``, if no other cell shows that its mark is a decimal mark."""
     marked = [cell for cell in cells if any(mark in cell for mark in marks)]
     return marked[0] if marked and all(map(_THOUSANDS.fullmatch, marked)) else None
+
+
+def has_both_marks(cells: Sequence[str]) -> str | None:
+    """Give a cell such as ``1,234.5``."""
+    return next((c for c in cells if "," in c and "." in c and _GROUPED.fullmatch(c)), None)
+
+
+def without_thousands_marks(cells: pd.Series) -> pd.Series:
+    """Turn ``1,234.5`` into ``1234.5``, unless some cell such as ``1,234`` stays in doubt."""
+    if cells.str.fullmatch(_THOUSANDS).any():
+        return cells
+    ungrouped = cells.str.replace(r"\D", "", n=1, regex=True)
+    return cells.mask(cells.str.fullmatch(_GROUPED), ungrouped)
 
 
 def as_text(cell: object) -> str:

@@ -1,5 +1,6 @@
 """A file's bytes as text."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,8 +26,11 @@ def find_encoding(file: File, option: str, sheet: bool) -> str:
     start = file.start(size := _BYTES_OF_SHEET if sheet else _BYTES_OF_MATRIX)
     if len(start) == size:
         start = start.rstrip(bytes(range(128, 256)))  # The cut may have split a character.
+    if not start.removeprefix(codecs.BOM_UTF8):
+        raise InputError(f"{file.name} is empty.")
     decoded = UnicodeDammit(start, user_encodings=_ENCODINGS)
-    if "\0" in (decoded.unicode_markup or "").rstrip("\0"):
+    # A database may leave a few NULs in text, but other data is full of them.
+    if 10 * (decoded.unicode_markup or "").count("\0") > len(start):
         raise InputError(
             f"{file.name} is not plain text. If it is a table, save it as CSV UTF-8, or name its "
             f"encoding, such as utf-16-le, with {spelled(option)}."

@@ -35,7 +35,7 @@ def orient(
         return True, probes
     label = _id_column(header, columns, options)
     if way is None:
-        return _has_cpgs_in_rows(table, () if label is None else columns[label], sites, ids), label
+        return _has_cpgs_in_rows(table, label, sites, ids), label
     return way == "rows", label
 
 
@@ -74,7 +74,7 @@ def _id_column(header: list[str], columns: Columns, options: Options) -> int | N
 
 
 def _has_cpgs_in_rows(
-    table: Table, labels: Sequence[str], sites: Collection[str], ids: Collection[str]
+    table: Table, label: int | None, sites: Collection[str], ids: Collection[str]
 ) -> bool:
     """Go by the strongest kind of evidence there is, unless that points both ways."""
 
@@ -87,7 +87,9 @@ def _has_cpgs_in_rows(
     def names_samples(side: Sequence[str]) -> bool:
         return any((name in ids and not name.isdigit()) or name.startswith("GSM") for name in side)
 
-    across, corner = table.header[bool(labels) :], [plain(name) for name in table.header[:3]]
+    labels = [] if label is None else [row[label] for row in table.head]
+    across = [name for at, name in enumerate(table.header) if at != label]
+    corner = [plain(name) for name in (*table.header[:3], table.header[label or 0])]
     for in_rows, in_columns in [
         (names_sites(labels), names_sites(across)),
         (names_samples(across), names_samples(labels)),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from compendium.errors import InputError, examples
-from compendium.reading.formats.cells import filled, may_be_thousands
+from compendium.reading.formats.cells import filled, has_both_marks, may_be_thousands
 from compendium.reading.formats.table import Chunk, NotANumber, Table
 from compendium.reading.idat.detection import DETECTION_LIMIT
 from compendium.reading.matrix.layout import Layout
@@ -105,9 +105,9 @@ def value_reader(table: Table, layout: Layout, options: Options) -> ValueReader:
     partner = Role.UNMETHYLATED if has_both else Role.COVERAGE
     _require(table, measured, [Role.METHYLATED, partner])
     cells = _first_cells(table, measured, Role.METHYLATED)
-    if options.decimal is None and (unclear := may_be_thousands(cells)):
+    if options.decimal is None and (unclear := may_be_thousands(cells) or has_both_marks(cells)):
         raise InputError(
-            f"In {table.name}, {unclear} could hold a decimal mark or a thousands mark. "
+            f"In {table.name}, {unclear} seems to hold a thousands mark. "
             f"Name the decimal mark with {spelled('decimal', 'point|comma')}."
         )
     offset = options.signal_offset

@@ -6,7 +6,13 @@ import pandas as pd
 
 from compendium.errors import InputError, examples
 from compendium.reading import names
-from compendium.reading.formats.cells import GAPS, NO_NUMBER, NOT_DETECTED, may_be_thousands
+from compendium.reading.formats.cells import (
+    GAPS,
+    NO_NUMBER,
+    NOT_DETECTED,
+    may_be_thousands,
+    without_thousands_marks,
+)
 from compendium.reading.names import named_column, plain
 from compendium.reading.notes import Kind, Note
 from compendium.reading.options import Options, spelled
@@ -127,7 +133,7 @@ def _typed(cells: pd.Series, column: str) -> pd.Series:
         return words.mask(cells.map(plain).isin(["control", "controls"]), "control")
     if lower.isin(["true", "false"]).all():
         return lower == "true"
-    filled = ~lower.isin(NO_NUMBER - NOT_DETECTED)
+    cells, filled = without_thousands_marks(cells), ~lower.isin(NO_NUMBER - NOT_DETECTED)
     is_number = cells.str.fullmatch(_NUMBER)
     if column in ("study", "donor") or not is_number.any():
         return words
