@@ -11,6 +11,7 @@ from compendium.arrays.quantiles import QuantileReference
 from compendium.cohorts.embedded import read_embedded
 from compendium.models.clusters import select_sites
 from compendium.models.pacemaker import Pacemaker
+from compendium.stats.age_curve import spline_df
 from compendium.stats.moderators import moderator_test
 
 TERMS = ["PC1", "PC2", "PC3", "sex"]
@@ -163,16 +164,16 @@ def statsmodels_test(folder):
     from statsmodels.formula.api import ols
 
     sheet = load(folder)
-    terms = [*TERMS, "cr(age, df=4, constraints='center')"]
-    terms += ["C(plate)"] if "plate" in sheet else []
+    terms = [*TERMS, "np.log1p(age)", *(["C(plate)"] if "plate" in sheet else [])]
 
     def work():
         for _, study in sheet.groupby("study"):
             errors = {"cov_type": "HC3"}
             if "person" in study:
                 errors = {"cov_type": "cluster", "cov_kwds": {"groups": study["person"]}}
+            spline = f"cr(age, df={spline_df(len(study))}, constraints='center')"
             for model in MODELS:
-                fit = ols(f"{model} ~ {' + '.join(terms)}", study).fit(**errors)
+                fit = ols(f"{model} ~ {' + '.join([*terms, spline])}", study).fit(**errors)
                 _ = fit.params, fit.pvalues, fit.conf_int()
 
     return work

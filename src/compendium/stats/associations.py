@@ -13,7 +13,7 @@ from compendium.stats.cox.data import followed
 from compendium.stats.cox.fit import fit_cox, proportionality
 from compendium.stats.design import Design, Term, as_list, design_matrix, score_columns, sheet_of
 from compendium.stats.follow_up import follow_up
-from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress
+from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress_each
 
 _COLUMNS = [
     *("clock", "factor", "term", "kind", "samples", "events", "estimate", "error", "df"),
@@ -91,19 +91,15 @@ def associations(
     table.loc[table["kind"] == "survival", ["estimate", "low", "high"]] = np.exp(
         table.loc[table["kind"] == "survival", ["estimate", "low", "high"]]
     )
-    by_age = design_matrix(sheet[age], (), age)
-    spread = {
-        clock: pd.Series(regress(by_age, score.to_numpy()).residuals).std()
-        for clock, score in scores.items()
-    }
+    by_age = regress_each(design_matrix(sheet[age], (), age), scores.to_numpy())
+    spread = pd.Series([pd.Series(fit.residuals).std() for fit in by_age], scores.columns)
     return table.assign(
         p_adjusted=corrected(table["p"].to_numpy(), correction), sd=table["clock"].map(spread)
     )
 
 
 def _shifts(scores: pd.DataFrame, design: Design) -> Iterator[_Result]:
-    for clock, score in scores.items():
-        fit = regress(design, score.to_numpy())
+    for clock, fit in zip(scores, regress_each(design, scores.to_numpy()), strict=True):
         for effect in fit.effects:
             details = {
                 "clock": clock,

@@ -9,7 +9,7 @@ from compendium.errors import InputError, check_choice
 from compendium.reading.sex_words import FEMALE, sex_of
 from compendium.stats.batches import batch_numbers, uneven_batches
 from compendium.stats.design import Design, as_list, design_matrix, score_columns, sheet_of
-from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress
+from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress_each
 
 _COLUMNS = ["study", "model", "factor", "term", "samples", "estimate", "error", "low", "high", "p"]
 
@@ -75,7 +75,6 @@ def moderator_test(
     )
     if not sheet["age"].count():
         raise InputError("None of the scored samples has an age, which the test adjusts for.")
-    outcomes = dict(zip(scores, scores.to_numpy().T, strict=True))
     terms = [term for term in design.terms if term.factor in tested]
     batches = batch_numbers(sheet, design) if method == "robust" else {}
     effects, rows = [], []
@@ -88,8 +87,7 @@ def moderator_test(
         own = own.keep(~own.columns_of(left_out))
         remarks = [f"{name} left out: {why}" for name, why in left_out.items()]
         remarks += uneven_batches(own, {name: batch[members] for name, batch in batches.items()})
-        for model, outcome in outcomes.items():
-            fit = regress(own, outcome[members])
+        for model, fit in zip(scores, regress_each(own, scores.to_numpy()[members]), strict=True):
             found = {effect.term: effect for effect in fit.effects}
             for term in terms:
                 effect = found.get(term, Effect(term))

@@ -6,14 +6,14 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from statsmodels.regression.linear_model import OLS
 
 from compendium.cohorts.traits import People, Sites, simulate
 from compendium.errors import InputError
 from compendium.models.elastic_net import descend
 from compendium.models.pacemaker import fit_lines, solve_states
 from compendium.parallel import run_all
-from compendium.stats.regression import classical_errors, two_sided_p
+from compendium.stats.least_squares import LeastSquares
+from compendium.stats.regression import two_sided_p
 
 FACTORS = ("binary", "health")
 MODELS = ("pacemaker", "elastic net")
@@ -90,10 +90,10 @@ def p_values(people: People, scores: np.ndarray, first: int = 0) -> np.ndarray:
     age, factors = people.age[first:], np.column_stack([people.carrier, people.health])[first:]
     varies = np.ptp(factors, axis=0) > 0
     matrix = np.column_stack([factors[:, varies], age, np.sqrt(age), np.ones(len(age))])
-    fit = OLS(scores[first:], matrix, hasconst=True).fit()
+    fit, places = LeastSquares.of(scores[first:], matrix), np.arange(varies.sum())
+    errors = np.array([own.error for own in fit.classical_errors(places)])
     p = np.full((scores.shape[1], len(FACTORS)), np.nan)
-    every_term = two_sided_p(fit.params.T, classical_errors(fit), fit.df_resid)
-    p[:, varies] = every_term[:, : varies.sum()]
+    p[:, varies] = two_sided_p(fit.coefficients[places].T, errors, np.asarray(fit.spare))
     return p
 
 

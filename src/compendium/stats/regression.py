@@ -1,22 +1,17 @@
 """Least squares on a design: estimates, their errors, and why a term has none."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy import linalg
 from scipy.special import stdtr, stdtrit
-from statsmodels.regression.linear_model import OLS, RegressionResults
 
 from compendium.errors import InputError, examples
 from compendium.stats.design import Design, Term
-from compendium.stats.sandwich import (
-    Errors,
-    cluster_sums,
-    leave_out_weights,
-    most_cautious,
-    satterthwaite,
-)
+from compendium.stats.least_squares import LeastSquares
 
 CORRECTIONS = ("holm", "bonferroni", "fdr_bh", "none")
 # Shares of a column's variance, and of a direction's length, below which there is only rounding.
@@ -73,13 +68,33 @@ def regress(design: Design, outcome: np.ndarray, fit_on: np.ndarray | bool = Tru
     Errors are robust if the design's method is, or if it has clusters, and else classical.
     Samples that `fit_on` does not mark stay out of the fit, and still get a residual.
     """
-    residuals = np.full(len(outcome), np.nan)
-    complete = design.complete & np.isfinite(outcome)
+    return regress_each(design, outcome[:, None], fit_on)[0]
+
+
+def regress_each(
+    design: Design, outcomes: np.ndarray, fit_on: np.ndarray | bool = True
+) -> list[Fit]:
+    """`regress` each column of samples × outcomes. Those with the same gaps share the work."""
+    alike = defaultdict(list)
+    for place, measured in enumerate(np.isfinite(outcomes).T):
+        alike[measured.tobytes()].append(place)
+    fits: dict[int, Fit] = {}
+    for places in alike.values():
+        fits.update(zip(places, _regress_alike(design, outcomes[:, places], fit_on), strict=True))
+    return [fits[place] for place in sorted(fits)]
+
+
+def _regress_alike(design: Design, outcomes: np.ndarray, fit_on: np.ndarray | bool) -> list[Fit]:
+    residuals = np.full(outcomes.shape, np.nan)
+    complete = design.complete & np.isfinite(outcomes[:, 0])
     fitted = (complete & fit_on)[complete]
-    design, outcome = design.take(complete), outcome[complete]
+    design, outcomes = design.take(complete), outcomes[complete]
     samples = int(fitted.sum())
+    too_few = [
+        Fit(_untested(design, "has too few samples"), own, samples, 0, []) for own in residuals.T
+    ]
     if samples < 3:
-        return Fit(_untested(design, "has too few samples"), residuals, samples, 0, [])
+        return too_few
 
     columns = np.c_[design.values, design.age_terms(fitted)]
     spread = np.where(np.ptp(columns[fitted], axis=0) > 0, columns[fitted].std(axis=0), np.inf)
@@ -87,12 +102,13 @@ def regress(design: Design, outcome: np.ndarray, fit_on: np.ndarray | bool = Tru
     kept, mimics = independent_columns(standard[fitted])
     matrix = np.c_[standard[:, kept], np.ones(len(standard))]
     if (spare := samples - matrix.shape[1]) < 1:
-        return Fit(_untested(design, "has too few samples"), residuals, samples, 0, [])
+        return too_few
 
-    fit = OLS(outcome[fitted], matrix[fitted], hasconst=True).fit()
-    residuals[complete] = outcome - matrix @ fit.params
+    fit = LeastSquares.of(outcomes[fitted], matrix[fitted])
+    residuals[complete] = outcomes - matrix @ fit.coefficients
     effects = _effects(fit, design.take(fitted), spread, kept, mimics)
-    return Fit(effects, residuals, samples, spare, overlaps(design, mimics))
+    notes = overlaps(design, mimics)
+    return [Fit(*own, samples, spare, notes) for own in zip(effects, residuals.T, strict=True)]
 
 
 def independent_columns(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -129,25 +145,30 @@ def factors_of(design: Design, marks: np.ndarray) -> tuple[str, ...]:
 
 
 def _effects(
-    fit: RegressionResults, design: Design, spread: np.ndarray, kept: np.ndarray, mimics: np.ndarray
-) -> list[Effect]:
-    """Read the tested terms off a fit on the `kept` columns, each divided by its `spread`."""
-    if np.ptp(fit.model.endog) == 0:
-        return _untested(design, "is tested on a score that does not vary")
+    fit: LeastSquares, design: Design, spread: np.ndarray, kept: np.ndarray, mimics: np.ndarray
+) -> Iterator[list[Effect]]:
+    """Yield each outcome's tested terms, from a fit on the `kept` columns over their `spread`."""
     wanted = np.flatnonzero(design.columns_of(design.tested))
     known = wanted[~mimics[wanted].any(axis=1)]
     places = np.searchsorted(kept, known)
-    errors, df, clusters = _errors(fit, design, places)
-    found = zip(
-        fit.params[places] / spread[known], errors / spread[known], df, clusters, strict=True
-    )
-    figures = dict(zip(known, found, strict=True))
-    return [
-        _naming_lone_level(design, Effect.of(design.terms[column], *figures[column]))
-        if column in figures
-        else _unknown(design, design.terms[column], mimics[column])
-        for column in wanted
-    ]
+    if len(places) and (design.method == "robust" or design.clusters):
+        all_errors = fit.robust_errors(places, design.clusters)
+    else:
+        all_errors = fit.classical_errors(places)
+    for outcome, estimates, (errors, df, clusters) in zip(
+        fit.outcomes.T, fit.coefficients[places].T, all_errors, strict=True
+    ):
+        if np.ptp(outcome) == 0:
+            yield _untested(design, "is tested on a score that does not vary")
+            continue
+        found = zip(estimates / spread[known], errors / spread[known], df, clusters, strict=True)
+        figures = dict(zip(known, found, strict=True))
+        yield [
+            _naming_lone_level(design, Effect.of(design.terms[column], *figures[column]))
+            if column in figures
+            else _unknown(design, design.terms[column], mimics[column])
+            for column in wanted
+        ]
 
 
 def _naming_lone_level(design: Design, effect: Effect) -> Effect:
@@ -175,31 +196,6 @@ def _unknown(design: Design, term: Term, mimics: np.ndarray) -> Effect:
     if mimics.sum() > 1:
         return Effect(term, problem=f"has no {term.baseline} to be compared with")
     return Effect(term, problem="does not vary")
-
-
-def _errors(fit: RegressionResults, design: Design, places: np.ndarray) -> Errors:
-    """Return the errors of some of a fit's coefficients."""
-    if not len(places) or (design.method != "robust" and not design.clusters):
-        return Errors(
-            classical_errors(fit)[places],
-            np.full(len(places), fit.df_resid),
-            np.full(len(places), ""),
-        )
-    basis = fit.model.exog @ np.linalg.cholesky(fit.normalized_cov_params)
-    weights = fit.model.exog @ fit.normalized_cov_params[:, places]
-    candidates = {}
-    for name, clusters in (design.clusters or {"": np.arange(len(basis))}).items():
-        left_out = leave_out_weights(basis, weights, clusters)
-        shifts = cluster_sums(left_out * fit.resid[:, None], clusters)
-        _, df = satterthwaite(basis, left_out.T, clusters)
-        candidates[name] = np.sqrt(np.sum(shifts**2, axis=0)), df
-    return most_cautious(candidates)
-
-
-def classical_errors(fit: RegressionResults) -> np.ndarray:
-    """Return outcomes × coefficients. statsmodels' own errors allow for only one outcome."""
-    variance = np.sum(fit.resid**2, axis=0) / fit.df_resid
-    return np.sqrt(np.multiply.outer(variance, np.diag(fit.normalized_cov_params)))
 
 
 def effects_table(effects: list[Effect], level: float = 0.95) -> pd.DataFrame:

@@ -23,7 +23,7 @@ def repeat_columns(samples: pd.DataFrame) -> list[str]:
     found = []
     for name in samples.columns:
         if _NAME_OF_IDS.fullmatch(words_of(name)):
-            sizes = spellings(samples[name]).value_counts()
+            sizes = _labels(samples[name]).value_counts()
             are_ids = len(sizes) >= _FEWEST_IDS and sizes.median() <= _MOST_SAMPLES_PER_ID
             if are_ids and sizes.max() > 1:
                 found.append(name)
@@ -39,7 +39,7 @@ def clusterings(
     """
     for name in declared:
         check_choice("sheet column", name, samples.columns)
-        if (unknown := spellings(samples[name]).isna()).any():
+        if (unknown := _labels(samples[name]).isna()).any():
             raise InputError(
                 f"{unknown.sum():,} samples have no {name} ({examples(samples.index[unknown])}). "
                 "Give each of them a value of its own if it stands alone."
@@ -57,8 +57,13 @@ def clusterings(
 
 def cluster_numbers(column: pd.Series) -> np.ndarray:
     """Number the labels of a column. A sample without one stands alone."""
-    numbers = pd.factorize(spellings(column))[0]
+    numbers = pd.factorize(_labels(column))[0]
     return np.where(numbers < 0, len(numbers) + np.arange(len(numbers)), numbers)
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    """Spell labels alike. Numbers already are."""
+    return column if pd.api.types.is_numeric_dtype(column) else spellings(column)
 
 
 def _lies_inside(inner: np.ndarray, outer: np.ndarray) -> bool:
