@@ -90,7 +90,7 @@ def p_values(people: People, scores: np.ndarray, first: int = 0) -> np.ndarray:
     age, factors = people.age[first:], np.column_stack([people.carrier, people.health])[first:]
     varies = np.ptp(factors, axis=0) > 0
     matrix = np.column_stack([factors[:, varies], age, np.sqrt(age), np.ones(len(age))])
-    fit, places = LeastSquares.of(scores[first:], matrix), np.arange(varies.sum())
+    fit, places = LeastSquares.of_simple(scores[first:], matrix), np.arange(varies.sum())
     errors = np.array([own.error for own in fit.classical_errors(places)])
     p = np.full((scores.shape[1], len(FACTORS)), np.nan)
     p[:, varies] = two_sided_p(fit.coefficients[places].T, errors, np.asarray(fit.spare))
