@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,8 @@ from compendium import InputError, make_report, read_cohort
 from compendium.report.effects import Study, find_effects
 from compendium.report.question import Question
 from compendium.stats.trials import people_per_arm
+
+REFERENCE = Path(__file__).parents[1] / "reference"
 
 
 def report(cohort, **question):
@@ -38,6 +42,16 @@ def test_groups_amounts_and_survival_are_found_and_corrected_together():
     np.testing.assert_allclose(tests["estimate"][:2], [8, 3], rtol=0.25)
     assert tests["low"][2] > 1.1
     np.testing.assert_allclose(tests["p_adjusted"], multipletests(tests["p"], method="holm")[1])
+
+
+def test_groups_amounts_and_hazard_ratios_equal_r():
+    sheet = pd.read_csv(REFERENCE / "report_people.csv")
+    question = {"test": ("group", "dose"), "adjust": ("plate",), "time": "days", "event": "died"}
+    found = effects(sheet[["clock"]], sheet, **question).set_index("column")
+    expected = pd.read_csv(REFERENCE / "report_tests.csv", index_col="column").drop(
+        columns="version"
+    )
+    np.testing.assert_allclose(found.loc[expected.index, expected.columns], expected, rtol=1e-6)
 
 
 def test_the_sentence_tells_both_models():

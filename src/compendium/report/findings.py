@@ -107,7 +107,7 @@ def _effects(rows: pd.DataFrame, results: Results) -> str:
         named.append(f"{row.clock} ({size}, 95 % CI {interval(row.low, row.high)}; {p})")
     if (rest := len(rows) - _MOST_NAMED) > 0:
         named.append(count(rest, "more clock"))
-    return listed(named)
+    return f"{'the clock' if len(rows) == 1 else 'the clocks'} {listed(named)}"
 
 
 def _changed_by_failed_samples(tests: pd.DataFrame) -> list[str]:

@@ -21,7 +21,7 @@ _FEWEST_SITES, _MOST_SITES = 50, 3000
 # Beyond this share of the samples, it is the cohort that is unusual.
 _COMMON = 0.25
 # So many doubts about samples that look like the rest are about the laboratory.
-_MANY_DOUBTS = 0.05
+_MANY_DOUBTS = 0.01
 _FEW = 3
 
 
@@ -66,11 +66,11 @@ def check_profiles(betas: pd.DataFrame, samples: pd.DataFrame, scores: Scores) -
     doubts = _doubts(scores.tables[scores.lead].loc[betas.index, "note"])
     doubts = doubts.drop([flag.sample for flag in flags], errors="ignore")
     warning = ""
-    if len(doubts) > max(_FEW, (_MANY_DOUBTS if comparable else _COMMON) * len(betas)):
-        warning = (
-            f"The clock {scores.lead} doubts {len(doubts):,} of {len(betas):,} samples. "
-            f"Its commonest note is: {doubts.mode()[0]}."
-        )
+    summary = f"The clock {scores.lead} doubts {len(doubts):,} of {len(betas):,} samples"
+    if len(doubts) > max(_FEW, _COMMON * len(betas)):
+        warning = f"{summary}. Its commonest note is: {doubts.mode()[0]}."
+    elif comparable and len(doubts) > max(_FEW, _MANY_DOUBTS * len(betas)):
+        how += f". {summary} that look like the rest; their notes say why"
     else:
         # A clock doubts a few good samples by design, so it decides only where nothing else can.
         flags += [Flag(sample, doubt, not comparable) for sample, doubt in doubts.items()]
@@ -130,7 +130,7 @@ def _apart_from_the_rest(betas: pd.DataFrame, age: pd.Series) -> list[Flag]:
     for sample in distance.index[(distance > limit) & (limit > 0)]:
         pattern = betas.loc[sample].cov(typical) / typical.var()
         reason = (
-            "far from the other samples: another tissue, or a very unusual mix of cells"
+            "far from the other samples: another tissue, a poor array or an unusual mix of cells"
             if pattern > _LEAST_PATTERN
             else "failed array: its values have lost the pattern of the other samples"
         )

@@ -27,7 +27,10 @@ def checks(results: Results) -> Iterator[Block]:
     )
     columns = {"Check": (str, "check"), "Flagged": (whole, "flagged"), "How": (str, "how")}
     yield Table(
-        "The checks. One sample can fail several.", formatted(done, columns), "checks", done
+        "The checks. One sample can be flagged by several.",
+        formatted(done, columns),
+        "checks",
+        done,
     )
 
     flagged = pd.DataFrame(

@@ -19,7 +19,7 @@ from compendium.report.sections.blocks import (
     formatted,
     marks,
 )
-from compendium.report.wording import count, interval, listed, number, p_value, whole
+from compendium.report.wording import interval, listed, number, p_value, whole
 from compendium.stats.factors import read_column
 from compendium.stats.follow_up import follow_up
 
@@ -34,10 +34,9 @@ def tests(results: Results) -> Iterator[Block]:
     table = results.tests
     if table.empty:
         return
-    yield (
-        "Each estimate has its 95 % confidence interval (CI). The corrected p is Holm's, over the "
-        f"{count(table['p'].count(), 'test')} of this report."
-    )
+    yield "Each estimate has its 95 % confidence interval (CI)."
+    if (total := table["p"].count()) > 1:
+        yield f"The corrected p is Holm's, over all {total:,} tests of this report."
     about = results.scores.about
     if calendar := [name for name in about if about[name].kind == CALENDAR_AGE]:
         yield (
