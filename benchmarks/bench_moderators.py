@@ -11,7 +11,7 @@ from compendium.arrays.quantiles import QuantileReference
 from compendium.cohorts.embedded import read_embedded
 from compendium.models.clusters import select_sites
 from compendium.models.pacemaker import Pacemaker
-from compendium.stats.age_curve import spline_df
+from compendium.stats.design.age_curve import spline_df
 from compendium.stats.moderators import moderator_test
 
 TERMS = ["PC1", "PC2", "PC3", "sex"]

@@ -6,8 +6,8 @@ import pytest
 
 from compendium.errors import InputError
 from compendium.stats.associations import associations
+from compendium.stats.linear.regression import corrected
 from compendium.stats.moderators import moderator_test
-from compendium.stats.regression import corrected
 from compendium.stats.survival import cox_model
 
 PEOPLE = pd.read_csv(Path(__file__).parents[1] / "reference/survival/people.csv", index_col=0)

@@ -5,7 +5,7 @@ import pytest
 from compendium.arrays.cells import CELL_TYPES
 from compendium.errors import InputError
 from compendium.stats.exposures import Exposures
-from compendium.stats.regression import corrected
+from compendium.stats.linear.regression import corrected
 
 
 @pytest.fixture

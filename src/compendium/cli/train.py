@@ -38,7 +38,7 @@ def train(
     """Fit a clock to samples of known age, cross-validate it, and save it."""
     from compendium.clocks.saved import clock_class, save_clock
     from compendium.clocks.train import check_new_clock, describe, sites_to_screen, train_clock
-    from compendium.stats.repeats import clusterings, repeat_columns
+    from compendium.stats.design.repeats import clusterings, repeat_columns
 
     clock_class(method)
     check_new_clock(out)

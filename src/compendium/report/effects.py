@@ -11,7 +11,7 @@ from compendium.errors import InputError
 from compendium.report.question import Question
 from compendium.report.wording import count, listed
 from compendium.stats.associations import associations
-from compendium.stats.regression import corrected
+from compendium.stats.linear.regression import corrected
 from compendium.stats.trials import Change, changes
 
 MAIN, WITH_CELLS = "main", "cell mix"

@@ -10,7 +10,7 @@ from compendium.report.effects import MAIN, WITH_CELLS
 from compendium.report.papers import PAPERS
 from compendium.report.results import Results
 from compendium.report.wording import count, listed
-from compendium.stats.age_curve import age_curve
+from compendium.stats.design.age_curve import age_curve
 
 _CELL_PAPERS = {"450K": "reinius2012", "EPIC": "salas2018"}
 

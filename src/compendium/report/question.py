@@ -7,7 +7,7 @@ import pandas as pd
 
 from compendium.cohorts.spelling import one_spelling, spellings
 from compendium.errors import InputError, check_choice, examples
-from compendium.stats.factors import read_column
+from compendium.stats.design.factors import read_column
 
 # A covariate that nobody asked for must not cost many samples.
 _MOSTLY_KNOWN = 0.9

@@ -1,4 +1,8 @@
-"""Step 5: test an association."""
+"""Step 5: test an association.
+
+`design` turns a sheet into the one design matrix, and `linear` and `cox` fit it. Each module
+beside them asks one kind of question with those parts, or measures a clock's accuracy.
+"""
 
 import lazy_loader
 

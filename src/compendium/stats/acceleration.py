@@ -5,11 +5,11 @@ import pandas as pd
 
 from compendium.cohorts.spelling import one_spelling
 from compendium.errors import InputError, examples
-from compendium.stats.design import design_matrix, sheet_of
-from compendium.stats.factors import choose_baseline, words_of
+from compendium.stats.design.factors import choose_baseline, words_of
+from compendium.stats.design.matrix import design_matrix, sheet_of
+from compendium.stats.design.repeats import repeat_columns
 from compendium.stats.groups import FEWEST_PER_GROUP
-from compendium.stats.regression import corrected, regress
-from compendium.stats.repeats import repeat_columns
+from compendium.stats.linear.regression import corrected, regress
 
 # With fewer samples to spare, a regression or a spread describes mostly noise.
 FEWEST_SPARE = 8

@@ -3,7 +3,7 @@
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from compendium.stats.factors import complete_rows
+from compendium.stats.design.factors import complete_rows
 
 
 def accuracy(age: ArrayLike, predicted: ArrayLike) -> pd.Series:

@@ -8,12 +8,25 @@ import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError, check_choice, examples
-from compendium.stats.batches import batch_numbers, uneven_batches
 from compendium.stats.cox.data import followed
 from compendium.stats.cox.fit import fit_cox, proportionality
-from compendium.stats.design import Design, Term, as_list, design_matrix, score_columns, sheet_of
+from compendium.stats.design.batches import batch_numbers, uneven_batches
+from compendium.stats.design.matrix import (
+    Design,
+    Term,
+    as_list,
+    design_matrix,
+    score_columns,
+    sheet_of,
+)
 from compendium.stats.follow_up import follow_up
-from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress_each
+from compendium.stats.linear.regression import (
+    CORRECTIONS,
+    Effect,
+    corrected,
+    effects_table,
+    regress_each,
+)
 
 _COLUMNS = [
     *("clock", "factor", "term", "kind", "samples", "events", "estimate", "error", "df"),

@@ -9,9 +9,9 @@ from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.labels import arms
 from compendium.errors import InputError
 from compendium.models.base import Clock
+from compendium.stats.design.repeats import clusterings, repeat_columns
 from compendium.stats.disease import compare_cases
 from compendium.stats.groups import holm
-from compendium.stats.repeats import clusterings, repeat_columns
 
 _RESULTS = ["cases", "controls", "difference", "low", "high", "d", "auc"]
 _P_VALUES = ["p", "p_age", "p_interaction"]

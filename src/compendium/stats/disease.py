@@ -5,10 +5,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from compendium.errors import InputError, check_choice
-from compendium.stats.design import design_matrix
-from compendium.stats.factors import as_numbers, side_by_side
+from compendium.stats.design.factors import as_numbers, side_by_side
+from compendium.stats.design.matrix import design_matrix
 from compendium.stats.groups import FEWEST_PER_GROUP, rank_sum
-from compendium.stats.regression import Fit, regress
+from compendium.stats.linear.regression import Fit, regress
 
 _FEWEST_AGES_FOR_A_CUBIC = 6
 

@@ -6,11 +6,11 @@ import pandas as pd
 
 from compendium.errors import InputError, check_choice, examples
 from compendium.stats.cell_mix import COMPONENTS, has_fractions, with_cell_components
-from compendium.stats.design import as_list
-from compendium.stats.factors import exposure_scales
+from compendium.stats.design.factors import exposure_scales
+from compendium.stats.design.matrix import as_list
+from compendium.stats.design.repeats import repeat_columns
+from compendium.stats.linear.regression import corrected
 from compendium.stats.moderators import moderator_test
-from compendium.stats.regression import corrected
-from compendium.stats.repeats import repeat_columns
 
 
 class Exposures:

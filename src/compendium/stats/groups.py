@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from compendium.errors import InputError, check_choice
-from compendium.stats.regression import corrected
+from compendium.stats.linear.regression import corrected
 
 FEWEST_PER_GROUP = 3
 _EXACT_BELOW = 50

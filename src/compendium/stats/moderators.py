@@ -7,9 +7,15 @@ import pandas as pd
 
 from compendium.errors import InputError, check_choice
 from compendium.reading.sex_words import FEMALE, sex_of
-from compendium.stats.batches import batch_numbers, uneven_batches
-from compendium.stats.design import Design, as_list, design_matrix, score_columns, sheet_of
-from compendium.stats.regression import CORRECTIONS, Effect, corrected, effects_table, regress_each
+from compendium.stats.design.batches import batch_numbers, uneven_batches
+from compendium.stats.design.matrix import Design, as_list, design_matrix, score_columns, sheet_of
+from compendium.stats.linear.regression import (
+    CORRECTIONS,
+    Effect,
+    corrected,
+    effects_table,
+    regress_each,
+)
 
 _COLUMNS = ["study", "model", "factor", "term", "samples", "estimate", "error", "low", "high", "p"]
 

@@ -12,8 +12,8 @@ from compendium.errors import InputError
 from compendium.models.elastic_net import descend
 from compendium.models.pacemaker import fit_lines, solve_states
 from compendium.parallel import run_all
-from compendium.stats.least_squares import LeastSquares
-from compendium.stats.regression import two_sided_p
+from compendium.stats.linear.least_squares import LeastSquares
+from compendium.stats.linear.regression import two_sided_p
 
 FACTORS = ("binary", "health")
 MODELS = ("pacemaker", "elastic net")

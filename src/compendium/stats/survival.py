@@ -13,7 +13,7 @@ from compendium.parallel import thread_count
 from compendium.stats.cox.bends import Bends
 from compendium.stats.cox.data import FEWEST_DEATHS, CoxData, cox_data
 from compendium.stats.cox.fit import clustered_errors, fit_cox, proportionality
-from compendium.stats.regression import t_test
+from compendium.stats.linear.regression import t_test
 
 # Small enough that a batch stays in the processor's cache.
 _BATCH_CELLS = 100_000

@@ -12,7 +12,7 @@ from compendium.report.checks import ages, identity, quality, sex
 from compendium.report.checks.check import Check, Flag
 from compendium.report.question import Question
 from compendium.report.scores import Scores
-from compendium.stats.repeats import repeat_columns
+from compendium.stats.design.repeats import repeat_columns
 
 _FEWEST_IN_GROUP = 3
 

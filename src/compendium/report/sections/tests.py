@@ -20,7 +20,7 @@ from compendium.report.sections.blocks import (
     marks,
 )
 from compendium.report.wording import interval, listed, number, p_value, whole
-from compendium.stats.factors import read_column
+from compendium.stats.design.factors import read_column
 from compendium.stats.follow_up import follow_up
 
 _MODELS = {MAIN: "without cell mix", WITH_CELLS: "with cell mix"}

@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from compendium.stats.age_curve import age_curve
 from compendium.stats.cox.data import CoxData
-from compendium.stats.design import Term
+from compendium.stats.design.age_curve import age_curve
+from compendium.stats.design.matrix import Term
 
 _HAZARD_BENT_BELOW_P = 0.01
 # A scan tries this on every CpG of an array.

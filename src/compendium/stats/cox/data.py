@@ -9,8 +9,8 @@ import pandas as pd
 
 from compendium.errors import InputError, check_choice, examples
 from compendium.stats.cox.likelihood import RiskSets
-from compendium.stats.design import Design, Term, as_list, design_matrix
-from compendium.stats.regression import factors_of, independent_columns, overlaps
+from compendium.stats.design.matrix import Design, Term, as_list, design_matrix
+from compendium.stats.linear.regression import factors_of, independent_columns, overlaps
 
 FEWEST_DEATHS = 5
 

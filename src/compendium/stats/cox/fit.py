@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 
 from compendium.stats.cox.bends import Bends
 from compendium.stats.cox.data import CoxData
-from compendium.stats.sandwich import (
+from compendium.stats.linear.sandwich import (
     Errors,
     cluster_sums,
     leave_out_weights,

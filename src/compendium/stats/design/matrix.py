@@ -9,9 +9,9 @@ import pandas as pd
 
 from compendium.errors import InputError, check_choice, examples
 from compendium.models.trend import root_age
-from compendium.stats.age_curve import age_curve
-from compendium.stats.factors import as_numbers, choose_baseline, names_labels, read_column
-from compendium.stats.repeats import clusterings, repeat_columns
+from compendium.stats.design.age_curve import age_curve
+from compendium.stats.design.factors import as_numbers, choose_baseline, names_labels, read_column
+from compendium.stats.design.repeats import clusterings, repeat_columns
 
 METHODS = ("robust", "paper", "linear")
 _LEVELS_ALWAYS_ALLOWED = 10

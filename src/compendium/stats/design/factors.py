@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from compendium.cohorts.spelling import one_spelling, spelling, spellings
 from compendium.errors import InputError, check_choice, examples
 from compendium.reading.sex_words import MALE, sex_of
-from compendium.stats.detection_limits import lowest_amount, stand_in
+from compendium.stats.design.detection_limits import lowest_amount, stand_in
 
 _USUAL_BASELINES = (
     *("control", "controls", "ctrl", "healthy", "normal", "placebo", "untreated", "unexposed"),

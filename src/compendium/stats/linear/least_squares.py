@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from statsmodels.regression.linear_model import OLS
 
-from compendium.stats.sandwich import (
+from compendium.stats.linear.sandwich import (
     Errors,
     cluster_sums,
     leave_out_weights,

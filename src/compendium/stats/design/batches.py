@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from compendium.cohorts.spelling import spellings
-from compendium.stats.design import Design
-from compendium.stats.factors import words_of
+from compendium.stats.design.factors import words_of
+from compendium.stats.design.matrix import Design
 
 _NAME_OF_BATCHES = re.compile(
     r"(sample |array )?(plate|batch|chip|beadchip|slide|sentrix|study)( ?(id|no|nr|num|number))?"

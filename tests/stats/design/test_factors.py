@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from compendium.errors import InputError
-from compendium.stats.factors import exposure_scales, read_column
+from compendium.stats.design.factors import exposure_scales, read_column
 
 
 def test_amounts_are_also_logged_and_what_was_done_is_said():

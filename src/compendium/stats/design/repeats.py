@@ -7,7 +7,7 @@ import pandas as pd
 
 from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice, examples
-from compendium.stats.factors import FAMILY_WORDS, PERSON_WORDS, words_of
+from compendium.stats.design.factors import FAMILY_WORDS, PERSON_WORDS, words_of
 
 _NAME_OF_IDS = re.compile(
     rf"(twin |study )?({PERSON_WORDS}|{FAMILY_WORDS})( ?(id|no|nr|num|number|code|name))?"

@@ -10,8 +10,8 @@ from scipy import linalg
 from scipy.special import stdtr, stdtrit
 
 from compendium.errors import InputError, examples
-from compendium.stats.design import Design, Term
-from compendium.stats.least_squares import LeastSquares
+from compendium.stats.design.matrix import Design, Term
+from compendium.stats.linear.least_squares import LeastSquares
 
 CORRECTIONS = ("holm", "bonferroni", "fdr_bh", "none")
 # Shares of a column's variance, and of a direction's length, below which there is only rounding.

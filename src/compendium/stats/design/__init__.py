@@ -1,0 +1,1 @@
+"""From a sample sheet to the one design matrix that every test uses."""
