@@ -59,3 +59,13 @@ def test_a_repeat_that_r_renamed_is_not_a_p_value(clean):
 )
 def test_a_letter_after_a_sample_of_betas_is_part_of_its_name(ids, clean):
     assert list(read_cohort(clean.set_axis(ids).T).betas.index) == ids
+
+
+@pytest.mark.parametrize("digits", [0, 1])
+@pytest.mark.parametrize(
+    "ids",
+    ["M1 M2 U1 U2", "UC_1 UC_2 MC_1 MC_2", "SEM_A SEM_B BLD_A BLD_B", "V1 V2 V3 V4"],
+)
+def test_samples_in_percent_whose_names_look_like_something_else(ids, digits, clean):
+    table = (clean * 100).round(digits).set_axis(ids.split()).T
+    assert list(read_cohort(table).betas.index) == ids.split()

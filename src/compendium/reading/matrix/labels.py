@@ -20,8 +20,8 @@ _ANY_NAME, _NO_NAME = re.compile(".*", re.DOTALL), re.compile("")
 ANNOTATION = re.compile(
     r"chr|chrom(osome)?|map ?info|pos(ition)?|start|end|strand|genes?|address.*|genome build"
     r"|genomic coordinate|(chromosome|coordinate) 36|probeid [ab]|notes?|comments?|remarks?"
-    r"|(ucsc|infinium) .*|(.* )?(tss|island|maf)|(quality )?mask|call rate|gold ?standard ?\d?"
-    r"|n (missing|obs|beads|samples)"
+    r"|(ucsc|infinium) .*|(.* )?(tss|maf)|(cpg|relation to.*) island|(quality )?mask"
+    r"|call rate|gold ?standard ?\d?|n (missing|obs|beads|samples)"
 )
 # What pandas, R and Excel call a column that has no name.
 PLACEHOLDER = re.compile(r"unnamed \d+|(x|na)( \d+)?|(v|column ?)\d+|")
@@ -40,7 +40,9 @@ _TEST_RESULT = re.compile(
     r"|fold change|ave ?expr|coef\w*|estimate|effect size|([tfz] ?)?stat(istic)?s?|z ?score"
     r"|delta ?(beta|b|m)|std err(or)?|stderr|r ?squared)( .*)?"
 )
-_SUMMARY_OF_GROUP = re.compile(r"(.* )?(means?|medians?|avg|average|variance|std?ev|sem)( .*)?")
+_SUMMARY_OF_GROUP = re.compile(
+    r"(.* )?(means?|medians?|avg|average|variance|std?ev)( .*)?|(.* )?sem"
+)
 _SHORT_STATISTIC = re.compile(
     r"sd|std|se|cv|var|min|max|n|count|range|iqr|rank|delta|diff(erence)?|slope|rho|cor|mad|score"
     r"|weight|distance|[tfzpqrb]|(sd|std|se|var|diff) .*|.* (sd|std|se|var|diff)"

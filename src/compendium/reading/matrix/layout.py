@@ -1,7 +1,7 @@
 """Deciding, from a table's first rows, what each of its columns holds."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from compendium.errors import InputError, examples
@@ -48,7 +48,9 @@ def find_layout(
     rest = [
         at
         for at, (name, cells) in enumerate(zip(header, columns, strict=True))
-        if at != label and (name or any(cells)) and not is_counter(name, cells)
+        if at != label
+        and (name or any(cells))
+        and not _is_row_number(name, cells, at > (label or 0))
     ]
     site_names = SiteNames({plain(name) for name in options.not_cpgs})
     if cpgs_in_rows:
@@ -63,6 +65,11 @@ def find_layout(
         )
     other = sorted(set(rest) - set(measured.used().tolist()))
     return Layout(cpgs_in_rows, label, measured, other, site_names)
+
+
+def _is_row_number(name: str, cells: Sequence[str], after_ids: bool) -> bool:
+    """After the ids, R's V1 is a sample like V2, even if it holds whole percentages."""
+    return is_counter(name, cells) and not (after_ids and name in ("V1", "X"))
 
 
 def _samples(

@@ -57,7 +57,7 @@ _TERSE_ROLES = {
     Role.UNMETHYLATED: _pattern("u|un|uc|n~canonical"),
     Role.METHYLATED: _pattern("m|me|mc|n~mod"),
 }
-_FRACTION = re.compile(r"-.*|0?[.,]\d*[1-9].*")
+_PAST_ANY_PERCENTAGE = re.compile(r"\d{4,}[.,]\d+")
 _GENOME_STUDIO = re.compile(r".+\.(AVG_Beta|Signal_A)")
 _NEAR_ZERO = re.compile(r"0([.,]0*)?|0[.,]00\d*|<.*|[\d.,]+e-\d+|na", re.IGNORECASE)
 
@@ -166,7 +166,7 @@ def _one_sample(split: _Split) -> _Split:
 
 
 def _terse_roles(split: _Split, columns: Columns) -> _Split:
-    """Find pairs such as ``S1_M`` and ``S1_U``, or ``S1`` and ``S1_p``."""
+    """Find pairs such as ``S1_M`` and ``S1_U``, or ``S1`` and ``S1_p``. M1 and U1 are samples."""
     guesses: _Split = {}
     for at, (name, known) in split.items():
         for role, pattern in _TERSE_ROLES.items():
@@ -181,14 +181,14 @@ def _terse_roles(split: _Split, columns: Columns) -> _Split:
     return {
         at: (stem, role)
         for at, (stem, role) in guesses.items()
-        if any((stem, partner) in present for partner in partners[role])
+        if not stem.isdigit() and any((stem, other) in present for other in partners[role])
     }
 
 
 def _fit_role(cells: Sequence[str], role: Role) -> bool:
     if role == Role.P:
         return _are_near_zero(cells)
-    return 2 * sum(bool(_FRACTION.fullmatch(cell)) for cell in cells) < len(filled(cells))
+    return _are_whole(cells) or any(map(_PAST_ANY_PERCENTAGE.fullmatch, cells))
 
 
 def _shares_beside_coverage(split: _Split, columns: Columns) -> _Split:

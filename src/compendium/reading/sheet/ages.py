@@ -15,7 +15,7 @@ from compendium.reading.options import Options, spelled
 OLDEST_PERSON = 125
 # With the unit given, a whale may be 200. Fetal ages count back from birth.
 _OLDEST_ANIMAL, _CONCEPTION = 500, -0.8
-_PER_YEAR = {"years": 1, "months": 12, "weeks": 365.25 / 7, "days": 365.25}
+PER_YEAR = {"years": 1, "months": 12, "weeks": 365.25 / 7, "days": 365.25}
 _SPELLINGS = {
     "years": "y yo yr yrs year years j jahr jahre jahren",
     "months": "m mo mos mth mths month months monat monate monaten",
@@ -26,7 +26,7 @@ _UNITS = {word: unit for unit, spellings in _SPELLINGS.items() for word in spell
 _AMOUNT = re.compile(r"(-?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?) ?([a-z]*)\.?")
 _BETWEEN_AMOUNTS = re.compile(r"[ ,;+]*(and|und)?[ ]*")
 _NEWBORN = {"newborn", "new born", "neonate", "birth", "at birth", "cord blood", "neugeboren"}
-UNIT_OPTION = spelled("age_unit", "|".join(_PER_YEAR))
+UNIT_OPTION = spelled("age_unit", "|".join(PER_YEAR))
 
 _Amounts = list[tuple[str, str]]
 
@@ -106,7 +106,7 @@ def _amounts(cell: str, unit: str) -> _Amounts:
 def _years(amounts: _Amounts, decimal: str | None) -> float:
     thousands_mark = {"point": ",", "comma": "."}.get(decimal or "", " ")
     parts = [
-        float(number.replace(thousands_mark, "").replace(",", ".")) / _PER_YEAR[unit]
+        float(number.replace(thousands_mark, "").replace(",", ".")) / PER_YEAR[unit]
         for number, unit in amounts
     ]
     return sum(parts) if parts else float("nan")
