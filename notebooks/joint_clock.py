@@ -206,14 +206,15 @@ findings.by_hand(chapter, scores)
 # $$
 # \begin{aligned}
 # \Sigma = {} & (1 - \lambda)\, W + (\lambda + 0.05) \operatorname{diag} W \\
-# & + 0.5\, B + \operatorname{diag} B \\
+# & + 0.5\, B + 1.5 \operatorname{diag} \tfrac12 (B + \kappa W) \\
 # & + (0.5\, \sigma)^2\, \mathbf{1}\mathbf{1}^\top + (\sigma / 8)^2 I.
 # \end{aligned}
 # $$
 #
 # The first line doubts correlations that rest on few samples, with $\lambda = 40 / (40 + n)$ (`HALF_TRUST_SAMPLES`, `RIDGE`).
 # The second expects the new study to differ partly as the known ones do, and partly in ways of its own (`SHARED_OFFSET_WEIGHT`, `OWN_OFFSET_WEIGHT`).
-# The third lets the whole sample shift, and gives every CpG some noise (`SHIFT_SD`, `FLOOR_SD`).
+# A few studies measure $B$ poorly, so its diagonal is averaged with that of $W$, scaled by $\kappa = \operatorname{tr} B / \operatorname{tr} W$.
+# The third line lets the whole sample shift, and gives every CpG some noise (`SHIFT_SD`, `FLOOR_SD`).
 # The values may also be stretched about one half (`STRETCH_SD`), which is roughly what another normalisation does.
 #
 # **3. Selection** (`selection.py`).
@@ -229,6 +230,7 @@ findings.by_hand(chapter, scores)
 # Steps 1 to 4 are repeated with samples left out, or whole studies if there are three or more.
 # Those are predicted as they are, from random panels of CpGs, and with added noise (`MOST_NOISE`).
 # A quantile regression then finds the factor that makes the intervals cover 90 %, as a function of age, missing CpGs and misfit.
+# Studies that were gathered together differ less than the next laboratory will, so the shipped clock also allows for an unknown offset (`lab_offset`).
 
 # %%
 clock = chapter.fit(JointClock(n_sites), training)

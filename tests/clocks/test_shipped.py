@@ -45,10 +45,26 @@ def test_blood_on_a_study_that_it_never_saw(clock, studies):
     assert age.between(table["age_low"], table["age_high"]).mean() > 0.8
 
 
-@pytest.mark.parametrize("study", ["GSE42861", "GSE40279"])
+def read_study(studies, name):
+    path = studies / f"geo/series/GSE207nnn/GSE207605/suppl/GSE207605_{name}.csv.gz"
+    return pd.read_csv(path, index_col=0).drop("age").T[:200]
+
+
+def test_blood_notes_most_mixtures_of_two_people(clock, studies):
+    betas = read_study(studies, "GSE42861")
+    mixed = (betas[:100] + betas[100:].to_numpy()) / 2
+    assert clock.predict_table(mixed)["note"].str.contains("too well").mean() > 0.6
+
+
+def test_bloods_misfit_means_the_same_from_fewer_cpgs(clock, studies):
+    betas, fewer = read_study(studies, "GSE42861"), read_study(studies, "GSE73103").columns
+    whole, part = (clock.predict_table(b)["misfit"].median() for b in (betas, betas.filter(fewer)))
+    assert part == pytest.approx(whole, rel=0.1)
+
+
+@pytest.mark.parametrize("study", ["GSE42861", "GSE40279", "GSE73103"])
 def test_blood_notes_an_average_and_few_real_samples(clock, studies, study):
-    path = studies / f"geo/series/GSE207nnn/GSE207605/suppl/GSE207605_{study}.csv.gz"
-    betas = pd.read_csv(path, index_col=0).drop("age").T[:200]
+    betas = read_study(studies, study)
     assert "too well" in clock.predict_table(pd.DataFrame([betas.mean()]))["note"][0]
     assert (clock.predict_table(betas)["note"] != "").mean() < 0.03
 

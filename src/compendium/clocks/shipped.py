@@ -18,9 +18,9 @@ STUDIES = (
     *("GSE30870", "GSE36054", "GSE40279", "GSE41169", "GSE42861"),
     *("GSE51032", "GSE64495", "GSE73103", "GSE103657", "GSE154566"),
 )
-# On four studies outside these, the offsets of whole studies had a root mean square of 2.2 years,
-# about this share of an adult's age. Those of the left-out training studies are much smaller.
-LAB_OFFSET = 0.05
+# Studies outside these were off by about 2.2 years (root mean square) at a misfit of about 0.85,
+# which makes this much at a misfit of 1. Left-out training studies are off by far less.
+LAB_OFFSET = 3.0
 
 
 def read_studies(samples: str | Path | None = None) -> Cohort:

@@ -150,11 +150,11 @@ def test_noisy_samples_get_wider_intervals_that_still_cover(clock, unseen):
 
 def test_an_allowance_for_the_laboratory_grows_with_age_and_moves_no_estimate(clock, unseen):
     betas, age = unseen
-    wary = JointClock(30, lab_offset=0.05).fit(*simulate(600)[:2]).predict_table(betas)
+    wary = JointClock(30, lab_offset=3).fit(*simulate(600)[:2]).predict_table(betas)
     plain = clock.predict_table(betas)
     pd.testing.assert_series_equal(wary["predicted_age"], plain["predicted_age"])
-    assert width(wary[age < 10]) < 1.02 * width(plain[age < 10])
-    shifted = 1.05 * age[age > 60]
+    assert width(wary[age < 10]) < 1.05 * width(plain[age < 10])
+    shifted = age[age > 60] + 4
     assert coverage(plain[age > 60], shifted) < 0.8 < 0.85 < coverage(wary[age > 60], shifted)
 
 

@@ -21,7 +21,7 @@ from compendium.models.intervals import DEGREES_OF_FREEDOM, IntervalClock
 from compendium.models.joint import widening
 from compendium.models.joint.curves import CENTRE, study_weights
 from compendium.models.joint.fit import fit_model
-from compendium.models.joint.posterior import AgeModel, posterior
+from compendium.models.joint.posterior import AgeModel
 from compendium.models.joint.selection import MAX_SITES, screen
 
 MIN_SAMPLES = 10
@@ -35,13 +35,15 @@ STUDY_FOLDS = (3, 10)
 CHECKS = 1000
 CHECKS_PER_STUDY = 300
 # A study's samples share its offset, so they count as no more than this many independent ones.
-INDEPENDENT_PER_STUDY = 5
+INDEPENDENT_PER_STUDY = 10
 # A misfit is noted above this quantile of the left-out samples', kept within these limits.
 MISFIT_QUANTILE = 0.99
-MISFIT_NOTE_LIMITS = (1.5, 2)
+MISFIT_NOTE_LIMITS = (1.5, 2.5)
 # A fit is too good if it is closer, by this factor, than all but this share of the training set.
 CLOSE_FIT_MARGIN = 0.95
 CLOSE_FIT_QUANTILE = 0.002
+# The youngest have had no time to drift apart, and may fit more closely by this share.
+CLOSE_FIT_YOUTH = 0.15
 _SMALLEST_DISTANCE = 1e-3
 
 
@@ -63,7 +65,7 @@ class JointClock(IntervalClock):
         most correlated with age), which suits files whose CpGs are not known in advance.
     lab_offset : float
         Widen the intervals for an offset of a whole laboratory, beyond those that the training
-        studies show. This is its SD, as a share of the age, for a sample of typical misfit.
+        studies show. This is its SD, in years, for an adult with a misfit of 1.
 
     Attributes
     ----------
@@ -162,7 +164,7 @@ class JointClock(IntervalClock):
         extreme = left_out.quantile(MISFIT_QUANTILE) / self.typical_distance_
         self.misfit_limit_ = float(np.clip(extreme, *MISFIT_NOTE_LIMITS))
         # The training samples themselves fit more closely than any new ones.
-        closeness = self._closeness(trained, posterior(self._model(), trained).distance)
+        closeness = self._closeness(trained, widening.summarise(self._model(), trained, 0))
         self.closest_fit_ = CLOSE_FIT_MARGIN * float(np.quantile(closeness, CLOSE_FIT_QUANTILE))
 
     def _fit_widening(self, checks: pd.DataFrame, independent: int) -> None:
@@ -188,13 +190,14 @@ class JointClock(IntervalClock):
     def _estimate(self, values: np.ndarray) -> dict[str, np.ndarray]:
         found = widening.summarise(self._model(), values, self.finest_reach_)
         found["misfit"] = found["distance"] / self.typical_distance_
-        features = widening.widening_features(found, self.training_["age_range"])
-        reach = found["reach"] * np.exp(features @ self.widening_)
+        trained = self.training_["age_range"]
+        reach = found["reach"] * np.exp(widening.widening_features(found, trained) @ self.widening_)
+        lab_reach = widening.lab_reach(found, trained, self.lab_offset)
         # Refusing by the width of each interval would answer only those who look young.
         vague = (found["information"] < MIN_INFORMATION) & (found["share"] < 0.5)
         return {
             "predicted_age": found["age"].mask(vague).to_numpy(),
-            "reach": np.hypot(reach, widening.lab_reach(found, self.lab_offset)).to_numpy(),
+            "reach": np.hypot(reach, lab_reach).to_numpy(),
             "misfit": found["misfit"].to_numpy(),
         }
 
@@ -206,17 +209,17 @@ class JointClock(IntervalClock):
 
     def _oddities(self, values: np.ndarray, table: pd.DataFrame) -> dict[str, np.ndarray]:
         misfit = table["misfit"].to_numpy()
-        closeness = self._closeness(values, misfit * self.typical_distance_)
+        found = {"age": table["predicted_age"], "distance": misfit * self.typical_distance_}
+        closeness = self._closeness(values, pd.DataFrame(found))
         return {UNLIKE: misfit > self.misfit_limit_, TOO_GOOD: closeness < self.closest_fit_}
 
-    def _closeness(self, values: np.ndarray, distance: np.ndarray) -> np.ndarray:
+    def _closeness(self, values: np.ndarray, found: pd.DataFrame) -> np.ndarray:
         """Divide each distance by the least that chance allows for the sample's measured CpGs."""
-        measured = ~np.isnan(values)
-        count = measured.sum(axis=1).clip(1)
+        count = (~np.isnan(values)).sum(axis=1).clip(1)
         # The age and the gain take a degree of freedom each.
         least = chdtri((count - 2).clip(1), 1 - CLOSE_FIT_QUANTILE) / count
-        real_share = np.einsum("ij,j->i", measured, self.real_share_) / count
-        return np.asarray(distance / np.sqrt(least * real_share).clip(_SMALLEST_DISTANCE**2))
+        for_age = 1 - CLOSE_FIT_YOUTH * widening.youth(found, self.training_["age_range"])
+        return np.asarray(found["distance"] / np.sqrt(least) / for_age)
 
 
 def _inner_folds(

@@ -45,6 +45,6 @@ def fit_model(
     if n_sites is None:
         # Σ overstates the noise on purpose, and only the real part of it is in the curves.
         some = filled[:: 1 + len(filled) // _SAMPLES_FOR_SCALE]
-        real_part = (posterior(model, some).distance ** 2).mean()
+        real_part = (posterior(model, some).distance ** 2).mean() * model.real_share.mean()
         model = model._replace(leverage=model.leverage * real_part)
     return chosen, model

@@ -14,7 +14,7 @@ RIDGE = 0.05
 # A new study adds this much of the covariance of the training studies' offsets...
 SHARED_OFFSET_WEIGHT = 0.5
 # ...and this much of their variance at each CpG alone, since it will differ in ways of its own.
-OWN_OFFSET_WEIGHT = 1.0
+OWN_OFFSET_WEIGHT = 1.5
 # In SDs of a typical CpG: a shift of the whole sample (0.02 on an array), a stretch of it about
 # one half (7 %), and the least noise that any CpG has.
 SHIFT_SD = 0.5
@@ -45,10 +45,19 @@ def estimate_noise(curves: Curves) -> Noise:
     shared = (1 - doubt) * within + SHARED_OFFSET_WEIGHT * between + (SHIFT_SD * typical_sd) ** 2
     own = (
         (doubt + RIDGE) * within.diagonal()
-        + OWN_OFFSET_WEIGHT * between.diagonal()
+        + OWN_OFFSET_WEIGHT * _moderated(between.diagonal(), within.diagonal())
         + (FLOOR_SD * typical_sd) ** 2
     )
     return Noise(shared, own, STRETCH_SD * typical_sd)
+
+
+def _moderated(between: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """Average each CpG's variance between studies with what is usual for its variance within.
+
+    Among a few studies, some CpGs are steady by luck, and would get too much weight.
+    """
+    usual = within * between.sum() / max(within.sum(), SMALLEST_TYPICAL_SD**2)
+    return np.asarray((between + usual) / 2)
 
 
 def patchiness(variance: np.ndarray, absent: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ OUTLIER_STEP = 0.7
 GAIN_LIMITS = (0.75, 1.25)
 _SD_PER_MEDIAN = 1.4826
 _CHUNK_CELLS = 300_000
+_TINY = 1e-12
 
 
 class AgeModel(NamedTuple):
@@ -44,8 +45,8 @@ class Posterior(NamedTuple):
     """What the model makes of some samples.
 
     `probability` is samples × ages. `distance` is the Mahalanobis distance from the curves at the
-    best age, per √CpG. `information` is how many SDs apart the measured CpGs put the quartiles of
-    the prior, whatever their values.
+    best age, per √CpG, where a CpG counts as its `real_share`. `information` is how many SDs apart
+    the measured CpGs put the quartiles of the prior, whatever their values.
     """
 
     probability: np.ndarray
@@ -75,6 +76,7 @@ def posterior(model: AgeModel, values: np.ndarray) -> Posterior:
         precision = _Precision(design, gram, loadings.shape[1], measured)
         part = _robust_posterior(model, np.where(measured, scaled, 0), precision, conditional_sd)
         found.probability[rows], found.distance[rows], found.information[rows] = part
+        found.distance[rows] /= np.sqrt(np.maximum(measured @ model.real_share[present], _TINY))
     return found
 
 
@@ -180,7 +182,7 @@ def _robust_posterior(
         if attempt == 0:
             residuals = values - terms @ precision.design[:, -terms.shape[1] :].T
             # Rounding can take the square just below zero, for a sample on the curves.
-            distance = np.sqrt(np.einsum("ij,ij->i", residuals, pull).clip(0) / count.clip(1))
+            distance = np.sqrt(np.einsum("ij,ij->i", residuals, pull).clip(0))
         values = values - _excess(pull * conditional_sd, count) * conditional_sd
 
     probability = np.exp(log_probability - log_probability[samples, best, None])

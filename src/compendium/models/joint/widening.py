@@ -20,6 +20,10 @@ MOST_NOISE = 1.0
 MISFIT_LIMITS = (1, 4)
 # A laboratory whose samples fit worse may also be further off, by this power of their misfit.
 LAB_OFFSET_POWER = 1.5
+LAB_MISFIT_LIMITS = (0.8, 1.25)
+# Curves are steep in youth, where a batch is worth fewer years. Its effect grows until this share
+# of the trained ages.
+LAB_OFFSET_GROWN = 0.4
 # The term for youth fades over this share of the trained ages.
 YOUTH_SCALE = 0.1
 # The quantile regression: its ridge in samples, and the width of its smoothing in log error.
@@ -80,17 +84,27 @@ def _noisy(values: np.ndarray, model: AgeModel, rng: np.random.Generator) -> np.
 
 def widening_features(checks: pd.DataFrame, age_range: list[float]) -> np.ndarray:
     """Describe what an interval's scale may depend on: age, CpGs measured and, last, misfit."""
-    life = ((checks["age"].to_numpy() - age_range[0]) / np.ptp(age_range)).clip(0, 1)
-    youth = np.exp(-life / YOUTH_SCALE)
+    life = _life(checks, age_range)
     share = checks["share"].to_numpy().clip(_TINY)
     misfit = checks["misfit"].to_numpy().clip(*MISFIT_LIMITS)
-    return np.c_[np.ones(len(life)), life, youth, np.log(share), np.log(misfit)]
+    return np.c_[np.ones(len(life)), life, youth(checks, age_range), np.log(share), np.log(misfit)]
 
 
-def lab_reach(checks: pd.DataFrame, lab_offset: float) -> np.ndarray:
-    """Return the reach of an unknown laboratory's offset, whose SD is this share of the age."""
-    sd = lab_offset * checks["age"] * checks["misfit"].clip(*MISFIT_LIMITS) ** LAB_OFFSET_POWER
-    return np.asarray(ndtri((1 + LEVEL) / 2) * sd)
+def lab_reach(checks: pd.DataFrame, age_range: list[float], lab_offset: float) -> np.ndarray:
+    """Return the reach of an unknown laboratory's offset, whose SD in adults is `lab_offset`."""
+    grown = (_life(checks, age_range) / LAB_OFFSET_GROWN).clip(max=1)
+    unlike = checks["misfit"].clip(*LAB_MISFIT_LIMITS) ** LAB_OFFSET_POWER
+    return np.asarray(ndtri((1 + LEVEL) / 2) * lab_offset * grown * unlike)
+
+
+def youth(checks: pd.DataFrame, age_range: list[float]) -> np.ndarray:
+    """Return 1 for an estimate at the youngest trained age, fading to 0 soon after."""
+    return np.exp(-_life(checks, age_range) / YOUTH_SCALE)
+
+
+def _life(checks: pd.DataFrame, age_range: list[float]) -> np.ndarray:
+    """Return how far through the trained ages each estimate lies, from 0 to 1."""
+    return np.asarray(((checks["age"] - age_range[0]) / np.ptp(age_range)).clip(0, 1))
 
 
 def fit_widening(features: np.ndarray, ratio: np.ndarray, weight: np.ndarray) -> np.ndarray:
