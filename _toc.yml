@@ -34,6 +34,9 @@ parts:
       - file: docs/howto/ages
       - file: docs/howto/train
       - file: docs/howto/study
+      - file: docs/howto/calibrate
+      - file: docs/howto/forensic
+      - file: docs/howto/wildlife
       - file: docs/howto/exposure
       - file: docs/howto/plan
       - file: docs/howto/sweep
