@@ -11,6 +11,15 @@ from compendium.cohorts.training import measured_in, unrelated
 from compendium.errors import InputError
 
 
+def read_entry(chapter: Chapter, entry: Any, **options: Any) -> Cohort:
+    """Read a cohort as `Chapter.read` does. A mapping may also set its ``name`` and ``study``."""
+    given = _as_mapping(entry)
+    name, study = str(given.pop("name", "")), given.pop("study", None)
+    cohort = chapter.read(given, role=name, **options)
+    sheet = cohort.samples.assign(study=study) if study else cohort.samples
+    return replace(cohort, name=name or cohort.name, samples=sheet)
+
+
 def read_entries(
     chapter: Chapter,
     entries: Any,
@@ -32,16 +41,12 @@ def read_entries(
     cohorts: dict[str, Cohort] = {}
     settings = {}
     for entry in entries:
-        given = dict(entry) if isinstance(entry, Mapping) else {"source": entry}
+        given = _as_mapping(entry)
         own = {key: _setting(key, given.pop(key, usual), usual) for key, usual in defaults.items()}
-        name, study = str(given.pop("name", "")), given.pop("study", None)
-        cohort = chapter.read(given, role=name, **options)
-        name = name or cohort.name
-        if name in cohorts:
-            raise InputError(f"Two cohorts are called {name!r}. Give each a name of its own.")
-        sheet = cohort.samples.assign(study=study) if study else cohort.samples
-        cohorts[name] = replace(cohort, name=name, samples=sheet)
-        settings[name] = own
+        cohort = read_entry(chapter, given, **options)
+        if cohort.name in cohorts:
+            raise InputError(f"Two cohorts are called {cohort.name!r}. Give each its own name.")
+        cohorts[cohort.name], settings[cohort.name] = cohort, own
     return cohorts, settings
 
 
@@ -61,6 +66,10 @@ def training_sets(
     strangers = unrelated(pool, list(cohorts.values()), n, seed)
     found = {name: measured_in(cohort, strangers, required) for name, cohort in cohorts.items()}
     return {} if any(training.betas.empty for training in found.values()) else found
+
+
+def _as_mapping(entry: Any) -> dict[str, Any]:
+    return dict(entry) if isinstance(entry, Mapping) else {"source": entry}
 
 
 def _setting(key: str, value: Any, usual: Any) -> Any:

@@ -1,21 +1,31 @@
-"""What the reader noted of a chapter's cohorts, as far as it bears on the results."""
+"""What the reader noted of a chapter's cohorts."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
+from compendium.book import outputs
 from compendium.book.chapter import Chapter
 from compendium.cohorts.cohort import Cohort
 from compendium.figures.wording import listed
 from compendium.reading.notes import Kind
 
+# A page cannot be understood, or trusted, without these.
+_URGENT = [Kind.PLANTED, Kind.DOUBT]
+
 
 def pass_on_notes(chapter: Chapter, cohorts: Iterable[Cohort]) -> None:
-    """Say each note once, after the cohorts that it concerns, but for those on a file's layout."""
-    names = defaultdict(list)
+    """Say each urgent note once, after the cohorts that it concerns, and fold the others away."""
+    urgent, routine = defaultdict(list), []
     for cohort in cohorts:
-        routine = cohort.notes_of(Kind.READ_AS)
+        pressing = [note for kind in _URGENT for note in cohort.notes_of(kind)]
         for note in dict.fromkeys(cohort.notes):
-            if note not in routine:
-                names[note].append(cohort.name)
-    for note, concerned in names.items():
-        chapter.say(f"{listed(concerned)}. {note}")
+            if note in pressing:
+                urgent[note].append(cohort.name)
+            else:
+                routine.append(f"{cohort.name}: {note}")
+    for note, names in urgent.items():
+        chapter.say(f"{listed(names)}. {note}")
+    if routine:
+        folded = "".join(map(outputs.paragraph, routine))
+        title = "How the data were read"
+        outputs.show_html(f"<details><summary>{title}</summary>{folded}</details>", title)
