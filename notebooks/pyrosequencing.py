@@ -10,7 +10,7 @@
 # # A clock from a small panel
 #
 # An array measures hundreds of thousands of {term}`CpGs <CpG>`.
-# A targeted assay such as pyrosequencing measures a chosen handful, called a *panel*, for a small part of the price.
+# A targeted assay such as pyrosequencing measures a chosen handful, called a {term}`panel`, for a small part of the price.
 # Is a handful enough, and how many people does it take to train the {term}`clock`?
 # The WKDE paper {footcite}`wkde2025` used nine CpGs in 80 people, and reports a {term}`median error` of 5.33 years (it prints "weeks", which we take for a slip).
 # This chapter rebuilds its Figure S5, tries the method on a real forensic panel, and turns it into a tool for planning an assay.
@@ -45,11 +45,12 @@ from scipy.optimize import linear_sum_assignment
 
 from compendium import JointClock, WKDEClock
 from compendium.book.chapter import Chapter
-from compendium.cohorts.panel import panel_study
+from compendium.book.entries import read_entry
 from compendium.figures import pyrosequencing as draw
 from compendium.models.linear import MultivariableClock
 from compendium.models.wkde import bandwidth
 from compendium.stats.accuracy import accuracy
+from compendium.stats.panel import panel_study
 from compendium.stats.planning import errors_by_design, even_in_age
 
 chapter = Chapter("pyrosequencing")
@@ -58,12 +59,16 @@ chapter = Chapter("pyrosequencing")
 # ## The panel
 #
 # The paper's measurements come from an earlier study {footcite}`han2020`, and we did not have them.
-# Unless you give a sheet of your own, we copy the design with **array values**: people of the same ages, at the usual array {term}`probe` for each of the paper's nine genes, as far as our data include it.
-# Pyrosequencing may read a neighbouring CpG, and has noise of its own, so a clock fitted here must not be applied to pyrosequencing results.
+# So the chapter takes one of two substitutes, and says below which this run has.
+#
+# - **A real panel**, given as `cohort`. That may be your own, or the forensic panel {footcite}`naue2017` of [the studies folder](../docs/studies.md).
+# - **Array values** that copy the paper's design: people of the same ages, at the usual array {term}`probe` for each of its nine genes, as far as our data include it. Pyrosequencing may read a neighbouring CpG, and has noise of its own, so a clock fitted to these must not be applied to pyrosequencing results.
+#
+# A panel's CpGs often have no array name, so we call them *sites*.
 
 # %%
 from_arrays = not cohort
-measured = chapter.read(cohort or arrays, samples, role="methylation")
+measured = read_entry(chapter, cohort or arrays, samples=samples)
 study = panel_study(
     measured,
     from_arrays=from_arrays,
@@ -76,7 +81,7 @@ people = study.people
 # %% tags=["bookkeeping"]
 from compendium.book.findings import pyrosequencing as findings
 
-findings.describe(chapter, people, from_arrays=from_arrays)
+findings.describe(chapter, study, from_arrays=from_arrays)
 
 # %% [markdown]
 # ## A split that is even in age
@@ -160,8 +165,14 @@ chapter.figure(
 chapter.table(
     draw.scores_table(scores),
     "The accuracy of each method in the validation set. Errors are in years.",
+    data=people,
     store="scores",
 )
+
+# %% [markdown]
+# Look at the youngest and the oldest people.
+# WKDE's maps are blurred over several years, and at either end of the training ages that blur can only pull inwards.
+# A cloud that is flatter than the line is the sign of it, and R² does not show it, because a squared correlation ignores the slope.
 
 # %% tags=["bookkeeping"]
 findings.intervals(chapter, clocks["joint clock"], validation)
@@ -202,13 +213,15 @@ chapter.figure(
 )
 
 # %% tags=["bookkeeping"]
-findings.winners(chapter, errors)
+findings.winners(chapter, errors, people)
 
 # %% [markdown]
 # Where a curve has gone flat, more of the same will not help.
 # Least squares breaks down as the number of sites nears the number of people, because it then fits their noise.
 # WKDE builds each site's map on its own and only weights the maps afterwards, which protects it from that.
 # But its maps are blurred, and more people sharpen them very slowly, as the second exercise shows.
+#
+# ## What a real panel shows
 
 # %% tags=["bookkeeping"]
 findings.answer(chapter, training, panel_size, scores, from_arrays=from_arrays)
@@ -265,8 +278,6 @@ for method, clock in clocks.items():
 
 # %% [markdown]
 # ## References
-#
-# The forensic panel is that of Naue and colleagues {footcite}`naue2017`.
 #
 # ```{footbibliography}
 # ```

@@ -31,7 +31,7 @@ purified_cells:
   # The only whole blood here that shares more than a few CpGs with that extract.
   training: gse40279_clock_cpgs.csv.gz
 pyrosequencing:
-  cohort: human_targeted_panel.csv
+  cohort: {name: Forensic panel (Naue et al. 2017), source: human_targeted_panel.csv}
 disease_variation:
   cohort:
     - name: Down syndrome

@@ -37,7 +37,8 @@ def test_a_real_panel_answers_for_itself_and_arrays_do_not():
     findings.answer(copied, panel(40, 9), 9, SCORES, from_arrays=True)
     assert "40 people to train on, WKDE has a median error of 5.0 years" in own.answered
     assert "joint clock has 3.0 years" in own.answered and not own.recalled
-    assert copied.answered == stored_text("pyrosequencing", "answer") and "clock" in copied.recalled
+    assert copied.answered.startswith(stored_text("pyrosequencing", "summary"))
+    assert "clock" in copied.recalled
 
 
 def test_a_design_tried_in_both_experiments_counts_once():
@@ -45,6 +46,6 @@ def test_a_design_tried_in_both_experiments_counts_once():
     rows = [(10, 9, "WKDE", 5), (10, 9, "joint clock", 6), (40, 9, "WKDE", 4)]
     rows += [(40, 9, "joint clock", 3), (80, 9, "WKDE", 4), (80, 9, "joint clock", 2)]
     errors = pd.DataFrame(rows, columns=["people", "sites", "method", "median_error"])
-    findings.winners(page, {"people": errors, "sites": errors[2:4]})
+    findings.winners(page, {"people": errors, "sites": errors[2:4]}, panel(100, 9))
     assert "these 3 combinations" in page.said[0]
     assert page.said[0].endswith("joint clock in 2 and WKDE in 1.")

@@ -6,18 +6,18 @@ import pandas as pd
 
 from compendium.book.chapter import Chapter
 from compendium.book.findings.reader_notes import pass_on_notes
-from compendium.book.stored import stored_text
+from compendium.book.findings.real_results import answer_from_stored, answer_from_this_run
 from compendium.cohorts.cohort import Cohort
-from compendium.cohorts.panel import GENES
 from compendium.figures.wording import listed
 from compendium.models.base import Clock
+from compendium.stats.panel import GENES, PanelStudy
 
 _PAPER_PEOPLE = 80
 
 
-def describe(chapter: Chapter, people: Cohort, *, from_arrays: bool) -> None:
+def describe(chapter: Chapter, study: PanelStudy, *, from_arrays: bool) -> None:
     """Say who is in the study, and what was measured."""
-    sites = people.betas.columns
+    people, sites = study.people, study.people.betas.columns
     if from_arrays:
         measured = f"array values for {len(sites)} of the nine genes: {', '.join(sites)}."
     else:
@@ -26,6 +26,11 @@ def describe(chapter: Chapter, people: Cohort, *, from_arrays: bool) -> None:
         f"This run has {len(people):,} people aged {people.age.min():.0f} to "
         f"{people.age.max():.0f}, and {measured}"
     )
+    if study.repeats:
+        chapter.say(
+            "We keep the first sample of each person or family, so that no clock is tested on "
+            f"someone it knows. That leaves out {study.repeats:,}."
+        )
     pass_on_notes(chapter, [people])
 
 
@@ -45,11 +50,12 @@ def intervals(chapter: Chapter, joint: Clock, validation: Cohort) -> None:
     chapter.say(
         f"The joint clock also gives each person a 90 % interval. Here the typical one is "
         f"{width:.0f} years wide, and {covered.sum():,} of {len(covered):,} hold the real age.",
+        data=validation,
         store="intervals",
     )
 
 
-def winners(chapter: Chapter, errors: Mapping[str, pd.DataFrame]) -> None:
+def winners(chapter: Chapter, errors: Mapping[str, pd.DataFrame], people: Cohort) -> None:
     """Count the designs in which each method has the smallest error."""
     tables = [table for table in errors.values() if len(table)]
     if not tables:
@@ -60,6 +66,7 @@ def winners(chapter: Chapter, errors: Mapping[str, pd.DataFrame]) -> None:
     chapter.say(
         f"Of these {len(means)} combinations of people and sites, the most accurate method is "
         f"{counts}.",
+        data=people,
         store="winners",
     )
 
@@ -69,21 +76,21 @@ def answer(
 ) -> None:
     """Answer from a real panel: this run's, or else the stored one, which is then shown."""
     if from_arrays:
-        chapter.say(
+        introduction = (
             "Nothing above was measured by a targeted assay. Here is the same analysis of one that "
             "was: a forensic panel of 13 sites, read by sequencing in the blood of 312 adults."
         )
-        for name in ["clock", "scores", "intervals", "planning", "winners"]:
-            chapter.stored(name)
-        chapter.answer(stored_text(chapter.name, "answer"))
+        results = ["clock", "scores", "intervals", "planning", "winners"]
+        answer_from_stored(chapter, introduction, results)
         return
     error = scores.loc["median_error"]
-    chapter.answer(
+    summary = (
         f"From {n_sites} sites of a targeted panel and {len(training):,} people to train on, WKDE "
         f"has a median error of {error['WKDE']:.1f} years, where a blind guess has "
         f"{error['blind guess']:.1f}. On the same people the joint clock has "
         f"{error['joint clock']:.1f} years, and least squares {error['least squares']:.1f}."
     )
+    answer_from_this_run(chapter, summary, [training])
 
 
 def claims(chapter: Chapter, people: Cohort, scores: pd.DataFrame, *, from_arrays: bool) -> None:

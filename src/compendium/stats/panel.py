@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import pandas as pd
+
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import InputError
+from compendium.stats.design.repeats import cluster_numbers, repeat_columns
 
 # The usual array probe for each gene of the paper's panel.
 GENES = {
@@ -32,11 +35,14 @@ class PanelStudy(NamedTuple):
         Everyone of a suitable age, at the sites of the panel.
     more_sites : Cohort
         The same people, at every site that was measured.
+    repeats : int
+        The samples left out because an earlier one is of the same person or family.
     """
 
     people: Cohort
     more_people: Cohort
     more_sites: Cohort
+    repeats: int
 
 
 def panel_study(
@@ -50,14 +56,17 @@ def panel_study(
     """Make a study of all who have an age or, `from_arrays`, copy the paper's design.
 
     The copy draws `n_people` within `age_range`, and keeps the probes of the paper's genes.
+    Each person or family keeps one sample, so that a clock is never tested on someone it knows.
     """
+    dated = measured.subset(measured.age.notna())
+    strangers = _one_sample_each(dated)
+    repeats = len(dated) - len(strangers)
     if not from_arrays:
-        dated = measured.subset(measured.age.notna())
-        return PanelStudy(dated, dated, dated)
+        return PanelStudy(strangers, strangers, strangers, repeats)
     if len(age_range or []) != 2:
         raise InputError("`age_range` takes two ages, such as [19, 73].")
     youngest, oldest = age_range
-    suitable = measured.subset(measured.age.between(youngest, oldest))
+    suitable = strangers.subset(strangers.age.between(youngest, oldest))
     if not len(suitable):
         raise InputError(
             f"{measured.name} has nobody aged {youngest} to {oldest}. Widen `age_range`."
@@ -69,4 +78,11 @@ def panel_study(
             "Give it as `cohort` to use its own sites."
         )
     drawn = panel.age.sample(frac=1, random_state=seed).index[:n_people]
-    return PanelStudy(panel.subset(drawn), panel, suitable)
+    return PanelStudy(panel.subset(drawn), panel, suitable, repeats)
+
+
+def _one_sample_each(cohort: Cohort) -> Cohort:
+    for column in repeat_columns(cohort.samples):
+        owners = pd.Series(cluster_numbers(cohort.samples[column]), cohort.samples.index)
+        cohort = cohort.subset(~owners.duplicated())
+    return cohort
