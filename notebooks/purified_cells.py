@@ -13,7 +13,7 @@
 # If we sort the cells and give each kind to a {term}`clock` trained on whole blood, does it read the same age from all of them?
 # The WKDE paper {footcite}`wkde2025` found that it does not.
 # Most kinds looked their donor's age, but B cells looked older and CD8 T cells younger.
-# This chapter rebuilds its Figure S4.
+# This chapter rebuilds its Figure S4, on made-up cells whose shifts we know or on the real ones of Salas and colleagues {footcite}`salas2018`.
 #
 # ```{glue} banner
 # ```
@@ -138,7 +138,7 @@ findings.say_if_undated(chapter, dated)
 #
 # The *rank-sum test* asks whether the values of one group tend to lie above or below those of another.
 # We run it once for each type, which gives luck several chances.
-# *Holm's correction* allows for that: of $k$ p-values it multiplies the smallest by $k$, the next by $k - 1$, and so on.
+# {term}`Holm's correction` allows for that: of $k$ p-values it multiplies the smallest by $k$, the next by $k - 1$, and so on.
 
 
 # %%
@@ -219,7 +219,8 @@ for name, study in paired.items():
     )
     chapter.table(
         draw.table(shifts[name]),
-        f"The median difference in predicted age from {reference} in {name}, in years.",
+        f"The median difference in predicted age from {reference} in {name}, in years. The last column tests it as if the donors were unknown.",
+        data=cohorts[name],
     )
 
 # %% tags=["bookkeeping"]
@@ -228,16 +229,20 @@ findings.say_if_unpaired(chapter, shifts, reference)
 # %% [markdown]
 # Without the pairing, a shift of a few years has to stand out among donors whose ages differ by decades.
 # With it, the test can find even differences too small to matter, so read the years before the p-values.
+#
+# ## What real cells show
 
 # %% tags=["bookkeeping"]
-findings.answer(chapter, studies, adjusted, shifts)
+findings.answer(chapter, studies, trainers, adjusted, shifts)
 
 # %% [markdown]
 # ## The paper's numbers and ours
 #
 # The paper's text gives directions and no sizes, so we compare signs: 1 for older and −1 for younger.
-# A sign belongs to the clock's CpGs, so it is judged only if ours all follow age as closely as the paper asks of its own.
-# The sign of a delta age also needs a study whose offset is within the paper's error of four years.
+# We judge a sign only if our own set-up cannot have decided it, which takes two conditions.
+#
+# - Weak CpGs give other shifts than strong ones. So all CpGs of our clock must follow age with an {term}`R²` above 0.6, the lowest bar that the paper uses.
+# - An offset moves every delta age. So for the sign of a delta age, the median of the whole study must lie within four years of zero, which is the paper's typical error.
 #
 # These two conditions, and the two claims "against the other types", were **added after we had seen the results** on the real cells.
 # They are a second look, and count for less than a test fixed in advance.
@@ -262,9 +267,8 @@ chapter.finish()
 
 # %% tags=["solution"]
 # The fractions change by +0.15 and −0.15, so any offset that the two types share cancels.
-by_cohort = {name: table["delta age"] for name, table in deltas.items()}
-by_cohort |= {name: table["difference"] for name, table in shifts.items()}
-for name, years in by_cohort.items():
+for name, table in (shifts | adjusted).items():
+    years = table["difference"]
     print(f"{name}: {0.15 * (years.max() - years.min()):.1f} years younger")
 
 # %% [markdown]
@@ -294,8 +298,6 @@ for site, spread in (means.max() - means.min()).nlargest(3).items():
 
 # %% [markdown]
 # ## References
-#
-# The real sorted cells are those of Salas and colleagues {footcite}`salas2018`.
 #
 # ```{footbibliography}
 # ```

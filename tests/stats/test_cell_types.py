@@ -35,6 +35,17 @@ def test_younger_donors_do_not_pass_for_a_cell_type():
     assert np.mean(alarms) < 0.1
 
 
+def test_a_donor_measured_twice_counts_once():
+    rng, alarms = np.random.default_rng(0), []
+    donor = np.repeat(range(15), 4)
+    for _ in range(25):
+        age, quirk = rng.uniform(20, 70, 15)[donor], rng.normal(0, 5, 15)[donor]
+        predicted = age + quirk + rng.normal(0, 1, 60)
+        cells = dialled("c", predicted, age=age, cell_type=KINDS, donor=donor)
+        alarms.append(CellStudy(cells, Dial()).at_equal_age()["p"] < 0.05)
+    assert np.mean(alarms) < 0.1
+
+
 def test_a_type_too_rare_to_test_does_not_stop_the_others():
     age = np.linspace(20, 70, 60)
     cells = dialled("c", age + np.sin(age), age=age, cell_type=[*KINDS[:-1], "Treg"])
@@ -42,9 +53,10 @@ def test_a_type_too_rare_to_test_does_not_stop_the_others():
     assert untested.index[untested].tolist() == ["Treg"]
 
 
-def test_pairing_finds_a_shift_that_donors_ages_hide():
+@pytest.mark.parametrize("column", ["donor", "person", "Subject ID"])
+def test_pairing_finds_a_shift_that_donors_ages_hide(column):
     own = np.linspace(20, 80, 12)
-    sheet = {"cell_type": np.repeat(["WB", "NK"], 12), "donor": [*range(12)] * 2}
+    sheet = {"cell_type": np.repeat(["WB", "NK"], 12), column: [*range(12)] * 2}
     study = CellStudy(dialled("c", np.r_[own, 1.01 * own + 2], **sheet), Dial())
     assert (study.dated, study.paired) == (False, True)
     assert study.against_reference().loc["NK", "p"] == pytest.approx(2 / 2**12)

@@ -1,5 +1,6 @@
 """Does a clock read the same age from each kind of cell?"""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,6 +12,8 @@ from compendium.cohorts.labels import cell_types, non_smokers
 from compendium.errors import InputError
 from compendium.models.base import Clock
 from compendium.stats.case_control import compare_pair
+from compendium.stats.design.factors import PERSON_WORDS, words_of
+from compendium.stats.design.repeats import repeat_columns
 from compendium.stats.groups import against_reference, holm
 
 
@@ -23,7 +26,8 @@ class CellStudy:
     Attributes
     ----------
     sheet : DataFrame
-        The samples kept, with their ``cell_type``, ``predicted_age`` and ``delta_age``.
+        The samples kept, with their ``cell_type``, ``donor``, ``predicted_age`` and ``delta_age``.
+        Without a column ``donor``, one such as ``person`` or ``subject_id`` serves.
     dated : bool
         Whether ages are known, for two cell types or more.
     paired : bool
@@ -44,6 +48,7 @@ class CellStudy:
         predicted = clock.predict_table(cohort.betas)["predicted_age"]
         sheet = cohort.samples.assign(
             cell_type=cell_types(cohort, cell_column),
+            donor=_donors(cohort.samples),
             predicted_age=predicted,
             delta_age=predicted - cohort.age,
         )
@@ -82,3 +87,11 @@ class CellStudy:
         """
         sheet = self.sheet if by_donor else self.sheet.assign(donor=None)
         return against_reference(sheet, "predicted_age", self.reference)
+
+
+def _donors(samples: pd.DataFrame) -> pd.Series | None:
+    if "donor" in samples:
+        return samples["donor"]
+    # A family will not do: its members' ages do not cancel.
+    people = [name for name in repeat_columns(samples) if re.search(PERSON_WORDS, words_of(name))]
+    return samples[people[0]] if people else None

@@ -10,6 +10,7 @@ from compendium.stats.cell_types import CellStudy
 AGE = np.tile(np.linspace(20, 60, 10), 4)
 KINDS = np.repeat(["B", "CD8 T", "CD4 T", "whole blood"], 10)
 SIGNS = ["b_delta", "cd8_delta", "b_relative", "cd8_relative"]
+TRAINERS = {"mine": dial_training()}
 
 
 def cells(name, b=8, offset=0, simulated=False, **sheet):
@@ -57,7 +58,7 @@ def test_paired_signs_are_judged_and_a_count_is_not():
 
 def test_real_cells_answer_for_themselves():
     page, study = Page("purified_cells"), cells("mine", donor=[*range(10)] * 4)
-    findings.answer(page, {"mine": study}, {}, {"mine": study.against_reference()})
+    findings.answer(page, {"mine": study}, TRAINERS, {}, {"mine": study.against_reference()})
     assert page.answered == (
         "In mine, CD8 T cells look youngest, at -8 years from whole blood, and B cells oldest, at "
         "+8. The shift is more than chance for B, CD4 T and CD8 T cells."
@@ -65,13 +66,38 @@ def test_real_cells_answer_for_themselves():
     assert not page.recalled
 
 
+def test_whole_blood_from_older_people_does_not_make_every_cell_type_young():
+    age = AGE + 30 * (KINDS == "whole blood")
+    study = CellStudy(
+        dialled("mine", age + np.sin(np.arange(40)), age=age, cell_type=KINDS), Dial()
+    )
+    page, unpaired = Page("purified_cells"), study.against_reference()
+    assert (unpaired["holm"] < 0.05).all()
+    findings.answer(
+        page, {"mine": study}, TRAINERS, {"mine": study.at_equal_age()}, {"mine": unpaired}
+    )
+    assert page.answered.endswith("no one type's shift is more than chance could give.")
+
+
+def test_a_weak_clock_is_no_test_of_the_paper():
+    page, study = Page("purified_cells"), cells("mine", age=AGE)
+    weak = {"mine": dial_training(30)}
+    findings.answer(page, {"mine": study}, weak, {"mine": study.at_equal_age()}, {})
+    assert page.answered.endswith("neither confirms nor refutes its finding.")
+
+
 def test_made_up_cells_leave_the_answer_to_the_stored_ones():
     page = Page("purified_cells")
-    findings.answer(page, {"made up": cells("made up", simulated=True, age=AGE)}, {}, {})
-    assert page.answered == stored_text("purified_cells", "answer") and "medians" in page.recalled
+    findings.answer(page, {"mine": cells("mine", simulated=True, age=AGE)}, TRAINERS, {}, {})
+    assert page.answered.startswith(stored_text("purified_cells", "summary"))
+    assert "medians" in page.recalled
 
 
-def test_cells_without_donors_are_said_to_be_unpaired():
-    page = Page("purified_cells")
-    findings.say_if_unpaired(page, {"mine": cells("mine").against_reference()}, "whole blood")
-    assert page.said == ["mine does not match every cell type to whole blood by a donor column."]
+def test_cells_with_neither_ages_nor_donors_get_no_verdict():
+    page, study = Page("purified_cells"), cells("mine")
+    shifts = {"mine": study.against_reference()}
+    findings.say_if_unpaired(page, shifts, "whole blood")
+    findings.answer(page, {"mine": study}, TRAINERS, {}, shifts)
+    assert page.said[0].startswith("mine does not match every cell type to whole blood")
+    assert page.answered.endswith("cannot be compared fairly.")
+    assert set(judged(study).values()) == {"not comparable"}

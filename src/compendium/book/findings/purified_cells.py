@@ -8,7 +8,7 @@ import pandas as pd
 from compendium.book.chapter import Chapter
 from compendium.book.findings.paper_clock import unlike_the_papers
 from compendium.book.findings.reader_notes import pass_on_notes
-from compendium.book.stored import stored_text
+from compendium.book.findings.real_results import answer_from_stored, answer_from_this_run
 from compendium.cohorts.cohort import Cohort
 from compendium.figures.wording import listed
 from compendium.stats.cell_types import CellStudy
@@ -44,31 +44,37 @@ def say_if_unpaired(chapter: Chapter, shifts: Tables, reference: str) -> None:
     if not shifts:
         chapter.say(f"No cohort of this run has samples of {reference}, so nothing can be paired.")
     for name, table in shifts.items():
-        if (table["test"] != "paired").any():
-            chapter.say(f"{name} does not match every cell type to {reference} by a donor column.")
+        if not _is_paired(table):
+            chapter.say(
+                f"{name} does not match every cell type to {reference} by a donor column. "
+                "A test that is unpaired cannot tell older cells from older donors."
+            )
 
 
-def answer(chapter: Chapter, studies: Studies, adjusted: Tables, shifts: Tables) -> None:
+def answer(
+    chapter: Chapter,
+    studies: Studies,
+    trainers: Mapping[str, Cohort],
+    adjusted: Tables,
+    shifts: Tables,
+) -> None:
     """Answer from real cells: this run's, or else the stored ones, which are then shown."""
-    real = [
-        _pattern(name, shifts[name], study.reference)
-        if name in shifts
-        else _pattern(name, adjusted[name], "the other types")
-        for name, study in studies.items()
-        if not study.cohort.simulated
-    ]
-    if real:
-        chapter.answer(" ".join(real))
+    real = {name: study for name, study in studies.items() if not study.cohort.simulated}
+    if not real:
+        introduction = (
+            "All the cells above are made up, and can show only whether a planted shift is found. "
+            "Here are real ones, from the paper's first cohort. Their clock was trained on much "
+            "older people, so expect an offset."
+        )
+        answer_from_stored(chapter, introduction, ["delta_age", "medians", "adjusted"])
         return
-    chapter.say(
-        "All the cells above are made up, and can show only whether a planted shift is found. "
-        "Here are real ones, from the paper's first cohort. Their clock had few strongly "
-        "age-related CpGs to choose from, and was trained on much older people. So expect an "
-        "offset, and do not take a disagreement for a fault of the paper."
-    )
-    for name in ["delta_age", "medians", "adjusted"]:
-        chapter.stored(name)
-    chapter.answer(stored_text(chapter.name, "answer"))
+    sentences = [_best_comparison(study, adjusted, shifts) for study in real.values()]
+    if any(unlike_the_papers(study.clock, trainers[name]) for name, study in real.items()):
+        sentences.append(
+            "Our clock has to use CpGs that follow age less closely than the paper's do, so this "
+            "neither confirms nor refutes its finding."
+        )
+    answer_from_this_run(chapter, " ".join(sentences), [study.cohort for study in real.values()])
 
 
 def claims(
@@ -100,6 +106,8 @@ def _paired_claims(chapter: Chapter, study: CellStudy, shifts: pd.DataFrame, unl
     chapter.claim("paired_samples", len(study.sheet), study.cohort)
     if study.reference != "whole blood":
         unlike = f"The paper pairs its cells with whole blood, and this run with {study.reference}."
+    if not _is_paired(shifts):
+        unlike = "The paper's cells share their donors, which this run's sheet does not show."
     for claim, kind in _KINDS.items():
         years = shifts["difference"].get(kind, np.nan)
         _sign(chapter, f"{claim}_paired", years, study.cohort, unlike)
@@ -108,6 +116,20 @@ def _paired_claims(chapter: Chapter, study: CellStudy, shifts: pd.DataFrame, unl
 def _sign(chapter: Chapter, claim: str, years: float, cells: Cohort, obstacle: str) -> None:
     note = f"{obstacle} {chapter.claims[claim].note}".strip()
     chapter.claim(claim, np.sign(years), cells, note=note, comparable=not obstacle)
+
+
+def _is_paired(shifts: pd.DataFrame) -> bool:
+    return bool((shifts["test"] == "paired").all())
+
+
+def _best_comparison(study: CellStudy, adjusted: Tables, shifts: Tables) -> str:
+    """Describe the test that best allows for the donors' ages."""
+    name = study.cohort.name
+    if name in shifts and _is_paired(shifts[name]):
+        return _pattern(name, shifts[name], study.reference)
+    if name in adjusted:
+        return _pattern(name, adjusted[name], "the other types")
+    return f"{name} gives neither ages nor donors, so its cell types cannot be compared fairly."
 
 
 def _pattern(name: str, tests: pd.DataFrame, baseline: str) -> str:
