@@ -56,7 +56,11 @@ from compendium import JointClock, WKDEClock
 from compendium.book.chapter import Chapter
 from compendium.book.entries import read_entries, training_sets
 from compendium.figures import disease_variation as draw
-from compendium.stats.case_control import CaseControlStudy, compare_arms
+from compendium.stats.case_control import (
+    CaseControlStudy,
+    compare_arms,
+    share_significant,
+)
 from compendium.stats.groups import rank_sum
 
 chapter = Chapter("disease_variation")
@@ -181,16 +185,22 @@ print(f"Allowing for age, it gets p = {p:.2g}")
 # The $F$ test also assumes that cases vary as much as controls, and that nobody was measured twice.
 #
 # The *robust test* drops all three assumptions.
-# It lets age follow a smooth curve (a *spline*), judges the noise from each sample's own distance to that curve, and takes the samples of one person or family together.
-# To compare the two, we make a harder sham disease, from training samples of all ages and not only from the older half.
+# It lets age follow a smooth curve (a {term}`spline`), judges the noise from each sample's own distance to that curve, and takes the samples of one person or family together.
+# To compare the two, we make harder sham diseases, from training samples of all ages and not only from the older half.
+# Any one of them can be significant by luck, so we make forty, each from a random half of the samples, and count the *false alarms*.
 
 # %%
-harder = sham_disease(grey)
+halves = [grey.sample(frac=0.5, random_state=seed + n) for n in range(40)]
+shams = [sham_disease(half) for half in halves]
 
-# %% tags=["bookkeeping"]
-findings.harder_sham(chapter, harder)
+for method in ["paper", "robust"]:
+    alarms = share_significant(shams, "variation_score", method)
+    print(
+        f"With method={method!r}, {alarms:.0%} of the sham diseases get p < 0.05."
+    )
 
 # %% [markdown]
+# An honest test raises about one false alarm in twenty.
 # The robust test is the default throughout the package, and the one to rest a conclusion on.
 # Even so, when nearly all cases are older than all controls, any test has to guess how the curve goes on.
 # The real cure is controls of the same ages as the cases.
@@ -206,23 +216,27 @@ papers = compare_arms(studies, "variation_score", method="paper")
 
 # %% [markdown]
 # A p-value does not say how large an effect is, so we begin with the difference between a case and a control of the same age.
-# Its 95 % limits span the values that the data leave plausible.
+# Its {term}`95 % limits` span the values that the data leave plausible.
 # Dividing the difference by the standard deviation among people of the same age and group gives $d$: by a common rule of thumb, 0.2 is small and 0.8 is large.
 
 # %% tags=["hide-input"]
 chapter.table(
     draw.effects_table(tests),
     "How much higher the variation score is in cases than in controls of the same age, in years, by the robust test. Where cases were treated, their controls are the untreated cases.",
+    data=list(cohorts.values()),
     store="effects",
 )
 
 # %% [markdown]
-# Next come the p-values: the robust one, the same with [Holm's correction](purified_cells.ipynb) for the number of comparisons, and those of the paper's three terms.
+# Next come the p-values.
+# Several comparisons give luck several chances, so the column to conclude from is the robust one with {term}`Holm's correction`.
+# The last three columns test the three terms of the paper's regression: being a case, age, and their interaction.
 
 # %% tags=["hide-input"]
 chapter.table(
     draw.p_values_table(tests, papers),
-    "The p-values of the robust test, and of the paper's analysis of variance. The paper reports the column 'disease'.",
+    "The p-values for a difference in the variation score, by the robust test and by the paper's analysis of variance. The paper reports the column 'paper: disease'.",
+    data=list(cohorts.values()),
     store="p_values",
 )
 
@@ -272,8 +286,11 @@ chapter.figure(
     store="separation",
 )
 
+# %% [markdown]
+# ## What real patients show
+
 # %% tags=["bookkeeping"]
-findings.answer(chapter, studies, tests)
+findings.answer(chapter, studies, tests, misfits)
 
 # %% [markdown]
 # ## The paper's numbers and ours

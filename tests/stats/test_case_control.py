@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from fixtures.pages import Dial, dial_training, dialled
 
 from compendium.errors import InputError
-from compendium.stats.case_control import CaseControlStudy, compare_arms
+from compendium.stats.case_control import CaseControlStudy, compare_arms, share_significant
 
 AGE = np.tile(np.linspace(25, 75, 30), 3)
 GROUP = np.repeat(["control", "ill", "ill"], 30)
@@ -57,3 +58,14 @@ def test_a_cohort_of_cases_alone_has_no_test():
 def test_an_error_names_the_comparison():
     with pytest.raises(InputError, match="trial: Only 2 controls"):
         compare_arms({"trial": study(group=["control"] * 2 + ["ill"] * 88)}, "variation_score")
+
+
+def test_a_bend_with_age_fools_the_papers_test_and_seldom_the_robust_one():
+    rng, shams = np.random.default_rng(0), []
+    for _ in range(40):
+        age = np.r_[rng.uniform(1, 70, 150), rng.uniform(55, 90, 50)]
+        score = 22 - (age - 45) ** 2 / 400 + rng.normal(0, 0.5, 200)
+        shams.append(pd.DataFrame({"age": age, "score": score, "case": np.arange(200) >= 150}))
+    assert share_significant(shams, "score", "paper") > 0.9
+    assert share_significant(shams, "score") < 0.15
+    assert np.isnan(share_significant([shams[0].assign(case=False)], "score"))

@@ -1,6 +1,7 @@
 """Cases against controls, and treated against untreated, in several cohorts at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -101,3 +102,15 @@ def compare_pair(pair: pd.DataFrame, column: str, method: str = "robust") -> pd.
     repeats = repeat_columns(pair) if method == "robust" else []
     cluster = next(iter(clusterings(pair, [], repeats).values()), None)
     return compare_cases(pair[column], pair["age"], pair["case"], cluster=cluster, method=method)
+
+
+def share_significant(pairs: Iterable[pd.DataFrame], column: str, method: str = "robust") -> float:
+    """Return the share of sheets in which cases differ from controls with p < 0.05.
+
+    Each sheet has the `column`, ``age`` and ``case``. One that cannot be tested does not count.
+    """
+    alarms = []
+    for pair in pairs:
+        with suppress(InputError):
+            alarms.append(compare_pair(pair, column, method)["p"] < 0.05)
+    return float(np.mean(alarms)) if alarms else np.nan

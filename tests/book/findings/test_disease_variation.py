@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 from fixtures.pages import Dial, Page, dial_training, dialled
@@ -44,27 +42,18 @@ def test_a_claim_needs_its_own_study_and_the_papers_direction(planted, verdicts)
 def test_the_answer_gives_the_real_effects_and_leaves_out_stand_ins():
     page = Page("disease_variation")
     studies = study("A", 2) | study("B", 0) | study("C", 3, simulated=True)
-    findings.answer(page, studies, compare_arms(studies, "variation_score"))
+    tests = compare_arms(studies, "variation_score")
+    findings.answer(page, studies, tests, tests.assign(auc=0.6))
     assert page.answered == (
         "At the same age, the variation score is 2.0 years higher in A. "
-        "It shows no clear change in B."
+        "It shows no clear change in B. In A, a case scores higher than a control in 100% of "
+        "pairs, and has the higher misfit to the joint clock in 60%."
     )
 
 
 def test_made_up_diseases_leave_the_answer_to_the_stored_ones():
     page, studies = Page("disease_variation"), study("C", 3, simulated=True)
-    findings.answer(page, studies, compare_arms(studies, "variation_score"))
-    assert page.answered == stored_text("disease_variation", "answer")
+    tests = compare_arms(studies, "variation_score")
+    findings.answer(page, studies, tests, tests)
+    assert page.answered.startswith(stored_text("disease_variation", "summary"))
     assert "effects" in page.recalled
-
-
-def test_a_bend_with_age_fools_the_papers_test_and_seldom_the_robust_one():
-    page, rng = Page("disease_variation"), np.random.default_rng(0)
-    for _ in range(40):
-        age = np.r_[rng.uniform(1, 70, 150), rng.uniform(55, 90, 50)]
-        score = 22 - (age - 45) ** 2 / 400 + rng.normal(0, 0.5, 200)
-        sham = dialled("sham", age, age=age).samples.assign(variation_score=score)
-        findings.harder_sham(page, sham.assign(case=np.arange(200) >= 150))
-    p_values = np.array([re.findall(r"p = (\S+)[,.]", said) for said in page.said], float)
-    paper, robust = (p_values < 0.05).mean(axis=0)
-    assert paper > 0.9 and robust < 0.15

@@ -7,10 +7,9 @@ import pandas as pd
 from compendium.book.chapter import Chapter
 from compendium.book.findings.paper_clock import unlike_the_papers
 from compendium.book.findings.reader_notes import pass_on_notes
-from compendium.book.stored import stored_text
-from compendium.errors import InputError
+from compendium.book.findings.real_results import answer_from_stored, answer_from_this_run
 from compendium.figures.wording import listed
-from compendium.stats.case_control import CaseControlStudy, compare_pair
+from compendium.stats.case_control import CaseControlStudy
 
 Studies = Mapping[str, CaseControlStudy]
 
@@ -28,34 +27,20 @@ def describe(chapter: Chapter, studies: Studies, n_sites: int) -> None:
             chapter.say(f"The clock of {name} has {len(study.clock.sites_)} CpGs.")
 
 
-def harder_sham(chapter: Chapter, sham: pd.DataFrame) -> None:
-    """Test a sham disease by the paper's method and by the robust one."""
-    try:
-        paper, robust = (
-            compare_pair(sham, "variation_score", method)["p"] for method in ["paper", "robust"]
-        )
-    except InputError:
-        chapter.say("The training set has too few different ages for this demonstration.")
-        return
-    chapter.say(
-        f"The paper's analysis gives this sham disease p = {paper:.2g}, and the robust test "
-        f"gives it p = {robust:.2g}."
-    )
-
-
-def answer(chapter: Chapter, studies: Studies, tests: pd.DataFrame) -> None:
+def answer(chapter: Chapter, studies: Studies, tests: pd.DataFrame, misfits: pd.DataFrame) -> None:
     """Answer from real patients: this run's, or else the stored ones, which are then shown."""
-    if real := [study for study in studies.values() if not study.cohort.simulated]:
-        chapter.answer(_verdicts(tests.loc[[label for study in real for label in study.pairs()]]))
+    real = [study for study in studies.values() if not study.cohort.simulated]
+    if not real:
+        introduction = (
+            "All diseases above are made up, and show only what the scores respond to. Here are "
+            "three real ones. The cohorts of Down syndrome and schizophrenia are the paper's own, "
+            "and it did not study arthritis."
+        )
+        answer_from_stored(chapter, introduction, ["scores", "effects", "p_values", "separation"])
         return
-    chapter.say(
-        "All diseases above are made up, and show only what the scores respond to. Here are three "
-        "real ones. The cohorts of Down syndrome and schizophrenia are the paper's own, and it did "
-        "not study arthritis."
-    )
-    for name in ["scores", "effects", "p_values", "separation"]:
-        chapter.stored(name)
-    chapter.answer(stored_text(chapter.name, "answer"))
+    own = tests.loc[[label for study in real for label in study.pairs()]]
+    summary = _verdicts(own) + _separation(own, misfits)
+    answer_from_this_run(chapter, summary, [study.cohort for study in real])
 
 
 def claims(chapter: Chapter, studies: Studies, papers: pd.DataFrame) -> None:
@@ -90,3 +75,15 @@ def _verdicts(tests: pd.DataFrame) -> str:
         return f"At the same age, the variation score shows no clear change in {others}."
     rest = f" It shows no clear change in {others}." if others else ""
     return f"At the same age, the variation score is {listed(changes)}.{rest}"
+
+
+def _separation(tests: pd.DataFrame, misfits: pd.DataFrame) -> str:
+    """Say how well the two scores tell individuals apart, where the variation score does best."""
+    raised = tests[(tests["holm"] < 0.05) & (tests["difference"] > 0)]
+    if raised.empty:
+        return ""
+    best = raised["auc"].idxmax()
+    return (
+        f" In {best}, a case scores higher than a control in {raised.loc[best, 'auc']:.0%} of "
+        f"pairs, and has the higher misfit to the joint clock in {misfits.loc[best, 'auc']:.0%}."
+    )
