@@ -16,7 +16,9 @@
 # This chapter rebuilds the analysis of its Figures 5 and S6, and then asks the same question of other clocks in a large American survey.
 #
 # The Lothian data are given out only on application.
-# Without them the chapter runs on {term}`stand-ins <stand-in>`, which share the cohorts' sizes, ages and numbers of deaths, and nothing else.
+# Without them the chapter teaches the method on other data, which the box below names.
+# The default build has {term}`stand-ins <stand-in>`, which share the cohorts' sizes, ages and numbers of deaths, and nothing else.
+# The build on real studies has patients with leukaemia, whose deaths are real but say nothing about healthy ageing.
 # [The page on these cohorts](../docs/lothian.md) says how to apply, and how to run the chapter on them or on a cohort of your own.
 #
 # ```{glue} banner
@@ -61,6 +63,7 @@ from scipy import optimize, stats
 from compendium import WKDEClock
 from compendium.book.chapter import Chapter
 from compendium.book.entries import read_entries, training_sets
+from compendium.book.findings.lbc_survival import show_nhanes
 from compendium.figures import lbc_survival as draw
 from compendium.stats.mortality import SurvivalStudy
 from compendium.stats.survival import cox_model, cox_scan
@@ -122,9 +125,9 @@ findings.describe(chapter, studies, n_sites)
 #
 # It is tempting to correlate a score with the years until death.
 # But that uses only the people who have died, and they are the frail.
-# The others are *censored*: we do not know when they will die, but we do know that they were alive when last heard of.
+# The others are {term}`censored`: we do not know when they will die, but we do know that they were alive when last heard of.
 #
-# The Kaplan–Meier curve uses that knowledge.
+# The {term}`Kaplan–Meier curve` uses that knowledge.
 # Suppose that at time $t_j$ there are $n_j$ people *at risk*, meaning alive and still followed, and that $d_j$ of them die.
 # The share alive, $S$, then falls by the fraction $d_j / n_j$:
 #
@@ -146,8 +149,8 @@ alive = {name: share_alive(study.sheet) for name, study in studies.items()}
 findings.censoring(chapter, studies, alive)
 
 # %% [markdown]
-# Judging by the dead alone, only half should be alive by then.
-# The more people are censored, the more that misleads.
+# Someone who looked only at the dead would conclude that half of the cohort was gone by then.
+# The curve knows better, and the more people are censored, the wider the gap between the two.
 #
 # Like the paper, we draw the curves of the people at the two extremes of each measure.
 # The rows of numbers under the axis count the people still at risk.
@@ -204,14 +207,14 @@ print(f"By hand, the hazard ratio is {np.exp(b):.3f}.")
 # %%
 fit = cox_model(ordered, [example], method="paper")
 chapter.table(
-    fit.table[["hazard_ratio", "low", "high", "p"]],
-    "The same model, fitted by the package.",
+    draw.ratio_table(fit.table),
+    f"The hazard ratio per year of {example.replace('_', ' ')} in {first.cohort.name}, with nothing else in the model.",
 )
 
 # %% [markdown]
 # The two can differ a little when people die after exactly the same time, which the package handles as R does, by Efron's rule.
 #
-# To allow for something else, such as age, we add a term for it to the exponent; it is then called a *covariate*.
+# To allow for something else, such as age, we add a term for it to the exponent; it is then called a {term}`covariate`.
 # The paper fits three kinds of model:
 #
 # - **basic:** one measure, with age and sex;
@@ -233,14 +236,14 @@ papers = {name: studies[name].models(method="paper") for name in trainers}
 for name in fits:
     chapter.table(
         draw.models_table(fits[name], papers[name]),
-        f"Hazard ratios per year of each measure in {name}. Every model allows for: {', '.join(studies[name].basic) or 'nothing else'}.",
+        f"Hazard ratios per year of each measure in {name}. Every model allows for {' and '.join(studies[name].basic) or 'nothing else'}.",
     )
 
 # %% tags=["bookkeeping"]
 findings.model_notes(chapter, fits)
 
 # %% [markdown]
-# If the 95 % limits include one, the data are compatible with no effect at all.
+# If the {term}`95 % limits` include one, the data are compatible with no effect at all.
 #
 # The last two columns check the model's big assumption, *proportional hazards*: that a ratio stays the same over the years.
 # "Drift" tests whether the measure's own ratio changes with time, and "any drift" whether that of any term in the model does.
@@ -254,7 +257,7 @@ findings.model_notes(chapter, fits)
 # A study's `scan` does the same through `cox_scan`, which keeps the running totals for many CpGs at once.
 #
 # The paper's main text names no threshold, so we call p < 0.05 a *hit*.
-# One useless CpG in twenty will pass that, so we also give $q$, the *false discovery rate*.
+# One useless CpG in twenty will pass that, so we also give $q$, the {term}`false discovery rate`.
 # Of the CpGs with $q$ below 0.05, no more than about one in twenty should be there by chance.
 
 # %%
@@ -263,7 +266,7 @@ scans = {name: study.scan(scan_sites) for name, study in studies.items()}
 # %% tags=["hide-input"]
 chapter.figure(
     draw.volcano(scans),
-    "The link between each CpG and death. A CpG left of one goes with longer life, and one to the right with shorter. The higher a point, the smaller its p-value, and those above the line are hits.",
+    "The link between each CpG and death. Each point is a CpG. Where its hazard ratio is below one, more methylation goes with longer life. The higher a point, the smaller its p-value, and those above the line are hits.",
     alt="Volcano plots of significance against hazard ratio.",
     data=list(cohorts.values()),
 )
@@ -316,10 +319,7 @@ findings.real_scan(chapter, studies)
 # Its public file holds the answers of published clocks, but no CpGs.
 # So it can tell us whether *their* delta age foresees death, but **it cannot test WKDE or the variation score**.
 #
-# The clocks have different scales, so we give each hazard ratio per standard deviation among people of the same age.
-# We ignore the survey's sampling weights, so the ratios describe these people and not the United States.
-#
-# The clocks also differ in what they were taught.
+# We compare the clocks by what they were taught.
 # One *trained on age* is rewarded for giving two people of seventy the same answer, however their health differs.
 # Its delta age is its error, and a perfect clock would have none left to foresee anything with.
 # One *trained on health* is rewarded for telling those two apart.
@@ -328,9 +328,16 @@ findings.real_scan(chapter, studies)
 # Part of what such a clock learns is smoking, which leaves a strong mark on methylation.
 # To see how large a part, we add a score that estimates from methylation how much a person has smoked, and then allow for it.
 # That score is one of GrimAge2's own ingredients, so there the test asks what the other ingredients are worth.
+#
+# Each score gets a basic model, as above.
+# But the scores have different scales, so a ratio per year would not be a fair comparison.
+# If a score has the standard deviation $s$ among people of the same age, we report $e^{b s}$, the ratio per standard deviation.
+# We ignore the survey's sampling weights, so the ratios describe these people and not the United States.
+
+# %%
+in_nhanes = show_nhanes(chapter, nhanes)
 
 # %% tags=["bookkeeping"]
-in_nhanes = findings.show_nhanes(chapter, nhanes)
 findings.answer(chapter, studies, n_sites, fits, in_nhanes)
 
 # %% [markdown]

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from compendium.errors import InputError, examples
+from compendium.reading.sex_words import FEMALE, MALE, sex_of
 
 NAME = "NHANES 1999–2002"
 # Everyone older is recorded as this age too.
@@ -44,11 +45,12 @@ def read_nhanes(path: str | Path) -> pd.DataFrame:
         raise InputError(f"Cannot read {Path(path).name} ({error}). {remedy}") from None
     if lacking := [name for name in [*_FACTS, *SCORES["column"], *CELLS] if name not in table]:
         raise InputError(f"{Path(path).name} lacks the columns {examples(lacking)}. {remedy}")
+    sex = table["sex"].map(sex_of)
     facts = pd.DataFrame(
         {
             "age": table["age"],
-            "sex": table["sex"].map({"F": "female", "M": "male"}),
-            "sex_matches": table["sex"] == table["XY_Estimation"].map({1: "F", 2: "M"}),
+            "sex": sex,
+            "sex_matches": sex == table["XY_Estimation"].map({1: FEMALE, 2: MALE}),
             "years": table["permth_exm"] / 12,
             "died": table["mortstat"],
         }

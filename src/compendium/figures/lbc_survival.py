@@ -85,6 +85,12 @@ def models_table(fits: pd.DataFrame, papers: pd.DataFrame) -> pd.DataFrame:
     return shown.rename(index=lambda name: name.replace("_", " "))
 
 
+def ratio_table(terms: pd.DataFrame) -> pd.DataFrame:
+    """Lay out `CoxFit.table`."""
+    shown = pd.DataFrame({_RATIO: with_limits(terms, "hazard_ratio", ".3f"), "p": terms["p"]})
+    return shown.rename(index=lambda name: name.replace("_", " "))
+
+
 def hits_table(scan: pd.DataFrame) -> pd.DataFrame:
     """Lay out rows of a scan."""
     shown = scan[["p", "q"]].assign(**{_RATIO: with_limits(scan, "hazard_ratio", ".3f")})

@@ -67,8 +67,8 @@ def test_shared_hits_are_counted_against_chance():
     first = pd.DataFrame({"p": [0.01] * 4 + [0.5] * 6, "coef": 1, "r_with_age": [-1, 1] * 5})
     second = first.assign(p=[0.01] * 3 + [0.5] * 5 + [0.01] * 2, coef=[1, 1, -1] + [1] * 7)
     findings.replication(page, {"one": first, "two": second})
-    assert "share 3 of their hits, 2 with the same direction" in page.said[0]
-    assert page.said[0].endswith("would share 2.0.")
+    assert "share 3 of their hits, where unrelated lists would share 2.0" in page.said[0]
+    assert page.said[0].endswith("the same in both for 2 of 3.")
     assert "5 of 10 lose" in page.said[1] and page.said[1].endswith("2 of 3.")
 
 
@@ -82,7 +82,7 @@ def test_the_site_drawn_is_the_wanted_one_or_the_papers_or_the_best():
 
 def test_without_nhanes_its_stored_results_are_shown():
     page = Page("lbc_survival")
-    assert findings.show_nhanes(page, "") == stored_text("lbc_survival", "nhanes_summary")
+    assert findings.show_nhanes(page, "").startswith(stored_text("lbc_survival", "nhanes_summary"))
     assert "nhanes_ratios" in page.recalled
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.stand_ins.ageing import blood, expected, stand_in
+from compendium.reading.sex_words import FEMALE, MALE
 
 # People, deaths, and the mean and SD of age that the paper analyses in LBC1921 and LBC1936.
 _PUBLISHED = {1921: (374, 367, 79.11, 0.59), 1936: (721, 285, 69.56, 0.84)}
@@ -61,7 +62,7 @@ def _people(age: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "age": age,
-            "sex": rng.choice(["female", "male"], n),
+            "sex": rng.choice([FEMALE, MALE], n),
             "smoking": rng.choice(["never", "former", "current"], n, p=[0.45, 0.45, 0.1]),
             "bmi": np.where(rng.random(n) < 0.04, np.nan, rng.normal(27, 4, n)),
             "grip_strength": np.where(rng.random(n) < 0.06, np.nan, rng.normal(27, 7, n)),

@@ -25,10 +25,11 @@ def claims(chapter: Chapter, studies: Studies, papers: Tables, scan_sites: int |
     roles, found = _roles(studies), []
     for name, role in roles.items():
         study = studies[name]
+        unlike = _unlike_the_papers(study)
         _describe(chapter, role, study)
         for claim, row in _MODELS.items():
             if name in papers and row in papers[name].index:
-                _estimate(chapter, f"{role}_{claim}", papers[name].loc[row], study.cohort)
+                _estimate(chapter, f"{role}_{claim}", papers[name].loc[row], study.cohort, unlike)
         found.append(hits(study.scan(scan_sites, method="paper")))
         _single_sites(chapter, role, study, found[-1])
     if sorted(roles.values()) == _LOTHIAN:
@@ -45,6 +46,12 @@ def _roles(studies: Studies) -> dict[str, str]:
     names = {name: "_".join(study.cohort.studies) for name, study in studies.items()}
     roles = {name: _STAND_INS.get(study, study) for name, study in names.items()}
     return {name: role for name, role in roles.items() if role in _LOTHIAN}
+
+
+def _unlike_the_papers(study: SurvivalStudy) -> str:
+    if study.clock is None or study.training is None:
+        return ""
+    return unlike_the_papers(study.clock, study.training)
 
 
 def _has_enough_sites(study: SurvivalStudy) -> bool:
@@ -67,14 +74,16 @@ def _single_sites(chapter: Chapter, role: str, study: SurvivalStudy, found: pd.D
     if PAPER_SITE in people.betas:
         scan = cox_scan(people.betas[[PAPER_SITE]], study.sheet, study.basic, method="paper")
         _estimate(chapter, f"{role}_site", scan.iloc[0], people)
-    if study.clock is not None and study.training is not None:
-        unlike = unlike_the_papers(study.clock, study.training)
+    if study.clock is not None:
+        unlike = _unlike_the_papers(study)
         in_clock = found["in_clock"].sum()
         chapter.claim(f"{role}_clock_hits", in_clock, people, note=unlike, comparable=not unlike)
 
 
-def _estimate(chapter: Chapter, prefix: str, row: pd.Series, people: Cohort) -> None:
+def _estimate(
+    chapter: Chapter, prefix: str, row: pd.Series, people: Cohort, note: str = ""
+) -> None:
     for key in ["hazard_ratio", "low", "high", "p"]:
         if (claim := f"{prefix}_{key}") in chapter.claims:
             # Every significant hazard ratio of the paper is below one.
-            chapter.claim(claim, row[key], people, same_direction=row["coef"] < 0)
+            chapter.claim(claim, row[key], people, note=note, same_direction=row["coef"] < 0)

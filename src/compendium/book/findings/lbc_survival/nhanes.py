@@ -14,11 +14,14 @@ _BASIC = ["age", "sex"]
 
 
 def show_nhanes(chapter: Chapter, path: str) -> str:
-    """Show the analysis of the table at `path`, or else the stored one. Return its summary."""
+    """Show how well published clocks foresee death in NHANES, and return a sentence on it.
+
+    `path` is the survey's table in the studies folder. If it is empty, stored results are shown.
+    """
     if not path:
         for name in ["nhanes_ratios", "nhanes_summary", "nhanes_checks", "nhanes_reasons"]:
             chapter.stored(name)
-        return stored_text(chapter.name, "nhanes_summary")
+        return f"{stored_text(chapter.name, 'nhanes_summary')} That is a stored result."
     sheet = read_nhanes(path)
     chapter.uses(f"{NAME}, {len(sheet):,} people", simulated=False)
     ratios = chapter.cached(hazard_ratios, sheet)

@@ -24,7 +24,9 @@ def hits(scan: pd.DataFrame) -> pd.DataFrame:
 def describe(chapter: Chapter, studies: Studies, n_sites: int) -> None:
     """Count who and what the filters left, and say what a stand-in holds or a cohort lacks."""
     counts = {name: _counts(study) for name, study in studies.items()}
-    chapter.table(pd.DataFrame(counts), "From the files to the analysis.")
+    chapter.table(
+        pd.DataFrame(counts), "How many samples and CpGs the filters left for the analysis."
+    )
     pass_on_notes(chapter, [study.cohort for study in studies.values()])
     for name, study in studies.items():
         if study.sheet["sex"].nunique() < 2:
@@ -63,7 +65,7 @@ def count_hits(chapter: Chapter, scans: Tables) -> None:
     """Count each scan's hits against chance, and offer its smallest p-values as a file."""
     for number, (name, scan) in enumerate(scans.items(), 1):
         text = (
-            f"In {name}, the hits are {len(hits(scan)):,} of {len(scan):,} CpGs, where chance "
+            f"In {name}, the scan hits {len(hits(scan)):,} of {len(scan):,} CpGs, where chance "
             f"would give about {0.05 * len(scan):,.0f}. Asking for q < 0.05 leaves "
             f"{(scan['q'] < 0.05).sum():,}."
         )
@@ -83,9 +85,9 @@ def replication(chapter: Chapter, scans: Tables) -> None:
     if len(scans) == 2 and len(common):
         agreeing = (ours["coef"] * theirs["coef"] > 0).sum()
         chapter.say(
-            f"The two cohorts share {len(shared):,} of their hits, {agreeing:,} with the same "
-            f"direction in both. Unrelated lists would share "
-            f"{len(ours) * len(theirs) / len(common):.1f}."
+            f"The two cohorts share {len(shared):,} of their hits, where unrelated lists would "
+            f"share {len(ours) * len(theirs) / len(common):.1f}. The direction is the same in both "
+            f"for {agreeing:,} of {len(shared):,}."
         )
     else:
         chapter.say("There is no second cohort with the same CpGs, so nothing is replicated.")
