@@ -138,11 +138,11 @@ def estimate(values, covariance):
 # %%
 def score(table):
     age = validation.age
+    covered = age.between(table["age_low"], table["age_high"])
     return {
         "median error": (table["predicted_age"] - age).abs().median(),
         "interval width": (table["age_high"] - table["age_low"]).median(),
-        "coverage, %": 100
-        * age.between(table["age_low"], table["age_high"]).mean(),
+        "coverage, %": 100 * covered.mean(),
     }
 
 
@@ -271,7 +271,7 @@ findings.like_for_like(chapter, splits, wkde, clock)
 findings.each_study_left_out(chapter, splits.cohort, clock)
 
 # %% [markdown]
-# The clock's design was chosen while looking at nine studies of GSE207605, so its figures on those are somewhat optimistic; its [model card](../docs/clocks.md) says how much.
+# The clock's design was chosen while looking at nine studies of GSE207605, so its figures on those are somewhat optimistic. Its [model card](../docs/clocks.md) also scores it on other studies.
 #
 # ## When CpGs go missing
 #
@@ -304,10 +304,9 @@ chapter.explore(
 
 # %%
 rng = np.random.default_rng(seed)
+# Each sample takes the CpGs in one of fifty random orders.
 orders = rng.random((50, betas.shape[1])).argsort(axis=1)
-rank = rng.choice(
-    orders, len(betas)
-)  # each sample takes the CpGs in one of the orders
+rank = rng.choice(orders, len(betas))
 thinned = {
     count: clock.predict_table(betas.where(rank < count)) for count in counts
 }
