@@ -65,6 +65,16 @@ def test_one_mislabelled_sample_moves_little():
     assert np.abs(clean.predict(betas) - spoilt.predict(betas)).max() < 2
 
 
+def test_measuring_people_twice_makes_the_correction_no_surer():
+    (betas, age), person = lab(20), np.arange(20).repeat(2)
+    once = CalibratedClock(Ruler()).fit(betas, age)
+    twice = CalibratedClock(Ruler()).fit(betas.iloc[person], age[person], cluster=person)
+    for fact in ("shift_margin", "coverage_range", "error_after"):
+        assert twice.calibration_[fact] == pytest.approx(once.calibration_[fact], rel=0.01)
+    with pytest.raises(InputError, match="There are 5, counting each person"):
+        CalibratedClock(Ruler()).fit(betas, age, cluster=np.arange(20) % 5)
+
+
 def test_a_joint_clocks_intervals_still_widen_with_gaps(planted):
     betas, age = planted
     inner = JointClock(12).fit(betas[:200], age[:200])

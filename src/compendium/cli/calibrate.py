@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from compendium.cli.shared import Sheet, Where, app, read, tell, with_reader_options
+from compendium.cli.train import Cluster, noticed_cluster
 
 
 @app.command()
@@ -21,6 +22,7 @@ def calibrate(
         str,
         typer.Option(metavar="NAME|FILE", help="Any clock of age: shipped, published or saved."),
     ] = "blood",
+    cluster: Cluster = None,
     where: Where = None,
     **reading: Any,
 ) -> None:
@@ -41,7 +43,7 @@ def calibrate(
     original = load_clock(clock)
     check_calibratable(original)
     found = read(cohort, samples, where, **needs({clock: original}), **reading)
-    calibrated = calibrate_clock(original, found)
+    calibrated = calibrate_clock(original, found, cluster or noticed_cluster(found))
     save_clock(calibrated, out)
     table = predict_cohort(calibrated, found)
     for caution in cautions({clock: calibrated}, found, {clock: table}):

@@ -1,11 +1,19 @@
 """``compendium train``: a clock of the user's own."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from compendium.cli.shared import Sheet, Where, app, read, tell, with_reader_options
+
+if TYPE_CHECKING:
+    from compendium.cohorts.cohort import Cohort
+
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="Samples that must stay in one fold, as of a person."),
+]
 
 
 @app.command()
@@ -28,26 +36,28 @@ def train(
     seed: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="For the methods that draw at random.")
     ] = None,
-    cluster: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="Samples that must stay in one fold, as of a person."),
-    ] = None,
+    cluster: Cluster = None,
     where: Where = None,
     **reading: Any,
 ) -> None:
     """Fit a clock to samples of known age, cross-validate it, and save it."""
     from compendium.clocks.saved import clock_class, save_clock
     from compendium.clocks.train import check_new_clock, describe, sites_to_screen, train_clock
-    from compendium.stats.design.repeats import clusterings, repeat_columns
 
     clock_class(method)
     check_new_clock(out)
     found = read(cohort, samples, where, screen=sites_to_screen(method, sites), **reading)
-    if cluster is None and (
-        repeats := clusterings(found.samples, [], repeat_columns(found.samples))
-    ):
-        cluster = next(iter(repeats))
-        tell(f"Some samples share a {cluster}, so they stay in one fold (--cluster {cluster}).")
+    cluster = cluster or noticed_cluster(found)
     clock = train_clock(found, method, sites, seed, cluster=cluster, progress=tell)
     save_clock(clock, out)
     tell(*describe(clock, found), f"Wrote {out}")
+
+
+def noticed_cluster(cohort: "Cohort") -> str | None:
+    """Return the column, such as ``person``, by which samples repeat, and say that it is used."""
+    from compendium.stats.design.repeats import clusterings, repeat_columns
+
+    column = next(iter(clusterings(cohort.samples, [], repeat_columns(cohort.samples))), None)
+    if column:
+        tell(f"Some samples share a {column}, so they stay in one fold (--cluster {column}).")
+    return column

@@ -3,22 +3,25 @@
 from compendium.clocks.about import describe_clock
 from compendium.clocks.calibrated import CalibratedClock
 from compendium.clocks.predict import inputs_for
+from compendium.clocks.validation import clusters_of
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import InputError
 from compendium.models.base import Clock
 
 
-def calibrate_clock(clock: Clock, cohort: Cohort) -> CalibratedClock:
+def calibrate_clock(clock: Clock, cohort: Cohort, cluster: str | None = None) -> CalibratedClock:
     """Fit a clock of age to a laboratory, from ten or more of its samples of known age.
 
-    A clock that is calibrated already starts again from the one that it corrects.
+    A clock that is calibrated already starts again from the one that it corrects. Samples that
+    share a value of the sheet column `cluster`, such as a person, count as one.
     """
     if isinstance(clock, CalibratedClock):
         clock = clock.clock
     check_calibratable(clock)
     if cohort.age.isna().all():
         raise InputError(f"{cohort.name} has no ages to calibrate on. Give a sheet with --samples.")
-    calibrated = CalibratedClock(clock).fit(cohort.betas, cohort.age, **inputs_for(clock, cohort))
+    clusters, inputs = clusters_of(cohort, cluster), inputs_for(clock, cohort)
+    calibrated = CalibratedClock(clock).fit(cohort.betas, cohort.age, cluster=clusters, **inputs)
     calibrated.calibration_ |= {"cohort": cohort.name, "simulated": cohort.simulated}
     return calibrated
 
@@ -40,9 +43,11 @@ def describe_calibration(clock: CalibratedClock) -> list[str]:
     """Say what the calibration changed, and how sure that is."""
     facts = clock.calibration_
     ages = "{:.3g} to {:.3g}".format(*facts["age_range"])
+    samples = f"{facts['samples']:,} samples"
+    if facts["independent"] < facts["samples"]:
+        samples += f" ({facts['independent']:,} without repeats)"
     lines = [
-        f"Calibrated {describe_clock(clock.clock).title} on {facts['samples']:,} samples "
-        f"aged {ages}.",
+        f"Calibrated {describe_clock(clock.clock).title} on {samples} aged {ages}.",
         f"Offset: ages move by {facts['shift']:+.2f} years on average, give or take "
         f"{facts['shift_margin']:.2f} (95 % confidence).",
         f"Slope: {_slope(clock)}",

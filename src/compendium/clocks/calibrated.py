@@ -10,6 +10,7 @@ from scipy.special import betaincinv, stdtrit
 
 from compendium.errors import InputError
 from compendium.models.base import Clock, check_frame, per_sample
+from compendium.models.folds import number_clusters
 from compendium.models.intervals import DEGREES_OF_FREEDOM, LEVEL, IntervalClock
 from compendium.models.remarks import Concern, with_remark
 
@@ -86,12 +87,23 @@ class CalibratedClock(IntervalClock):
         return self.clock.inputs
 
     def fit(
-        self, betas: pd.DataFrame, age: ArrayLike, study: ArrayLike | None = None, **inputs: Any
+        self,
+        betas: pd.DataFrame,
+        age: ArrayLike,
+        study: ArrayLike | None = None,
+        cluster: ArrayLike | None = None,
+        **inputs: Any,
     ) -> Self:
-        """Learn the correction from the samples that have both a known and a predicted age."""
+        """Learn the correction from the samples that have both a known and a predicted age.
+
+        Samples with the same `cluster`, such as a person, are left out together and count as one.
+        """
         table = self._uncorrected(betas, **inputs)
         table["age"] = per_sample(check_frame(betas), age, "age").astype(float)
+        table["cluster"] = number_clusters(betas, cluster)
         known = _usable(table).sort_values("age", kind="stable")
+        clusters = known["cluster"].factorize()[0]
+        independent = int(clusters.max() + 1)
         real, predicted, reach = known[["age", "predicted_age", "reach"]].to_numpy().T
 
         wide = self._is_wide(real)
@@ -99,12 +111,11 @@ class CalibratedClock(IntervalClock):
             _check_follows(real, predicted)
         with_slope = wide and _slope_error(real, predicted) <= SLOPE_PRECISION
         line = _fit_line(real, predicted, reach, with_slope)
-        errors = np.abs(_left_out_errors(real, predicted, reach, with_slope))
+        errors = np.abs(_left_out_errors(real, predicted, reach, clusters, with_slope))
         self.intercept_, self.slope_ = line
-        # Weibull's rule is the conformal one: a new error is as likely to take any rank.
-        self.width_ = max(float(np.quantile(errors / reach, LEVEL, method="weibull")), _TINY)
+        self.width_ = max(_conformal_limit(errors / reach, independent), _TINY)
         # Few samples leave the scale unsure, which fattens the tails.
-        self.degrees_of_freedom_ = 1 / (1 / DEGREES_OF_FREEDOM + 1 / len(real))
+        self.degrees_of_freedom_ = 1 / (1 / DEGREES_OF_FREEDOM + 1 / independent)
 
         width, span = 2 * self.width_ * float(np.median(reach)), float(np.ptp(real))
         # People all of one age must not be noted for the clock's usual error.
@@ -112,13 +123,14 @@ class CalibratedClock(IntervalClock):
         self.trusted_ages_ = [float(real[0] - margin), float(real[-1] + margin)]
         self.calibration_ = {
             "samples": len(real),
+            "independent": independent,
             "age_range": [float(real[0]), float(real[-1])],
             "wide": wide,
             "with_slope": with_slope,
             "error_before": float(np.median(np.abs(real - predicted))),
             "error_after": float(np.median(errors)),
             "width": width,
-        } | _certainty(real, predicted, line)
+        } | _certainty(real, predicted, line, independent)
         if self.clock.has_interval:
             self.calibration_["coverage_before"] = float((np.abs(real - predicted) <= reach).mean())
             self.calibration_["width_before"] = 2 * float(np.median(reach))
@@ -152,12 +164,13 @@ class CalibratedClock(IntervalClock):
 
 def _usable(table: pd.DataFrame) -> pd.DataFrame:
     known = table.dropna(subset=["age", "predicted_age"])
-    if len(known) < MIN_SAMPLES:
+    if (count := known["cluster"].nunique()) < MIN_SAMPLES:
         refused = table["note"][table["age"].notna() & table["predicted_age"].isna()]
         why = f" {len(refused):,} more have {refused.iloc[0]}." if len(refused) else ""
+        repeats = ", counting each person or family once" if count < len(known) else ""
         raise InputError(
             f"Calibrating needs at least {MIN_SAMPLES} samples of known age, and 20 are better. "
-            f"There are {len(known)}.{why}"
+            f"There are {count}{repeats}.{why}"
         )
     return known
 
@@ -203,10 +216,14 @@ def _fit_line(real: np.ndarray, predicted: np.ndarray, reach: np.ndarray, with_s
 
 
 def _left_out_errors(
-    real: np.ndarray, predicted: np.ndarray, reach: np.ndarray, with_slope: bool
+    real: np.ndarray,
+    predicted: np.ndarray,
+    reach: np.ndarray,
+    cluster: np.ndarray,
+    with_slope: bool,
 ) -> np.ndarray:
     """Correct each sample by a line that has not seen it."""
-    folds, errors = np.arange(len(real)) % _FOLDS, np.empty(len(real))
+    folds, errors = cluster % _FOLDS, np.empty(len(real))
     for fold in np.unique(folds):
         out = folds == fold
         line = _fit_line(real[~out], predicted[~out], reach[~out], with_slope)
@@ -214,12 +231,17 @@ def _left_out_errors(
     return errors
 
 
-def _certainty(real: np.ndarray, predicted: np.ndarray, line: Line) -> dict[str, Any]:
+def _conformal_limit(errors: np.ndarray, independent: int) -> float:
+    """Return what a new error stays under 90 % of the time, if it is as likely to take any rank."""
+    level = min(1, LEVEL * (1 + 1 / independent))
+    return float(np.quantile(errors, level, method="interpolated_inverted_cdf"))
+
+
+def _certainty(real: np.ndarray, predicted: np.ndarray, line: Line, count: int) -> dict[str, Any]:
     """Give the shift at the samples' mean age, and 95 % margins for it, the slope and coverage."""
-    count = len(real)
     corrected = line.intercept + line.slope * predicted
     freedom = count - 1 - (line.slope != 1)
-    margin = stdtrit(freedom, 0.975) * np.sqrt(((corrected - real) ** 2).sum() / freedom / count)
+    margin = stdtrit(freedom, 0.975) * np.sqrt(((corrected - real) ** 2).mean() / freedom)
     rank = LEVEL * (count + 1)
     return {
         "shift": float((corrected - predicted).mean()),

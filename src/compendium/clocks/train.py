@@ -8,12 +8,11 @@ from sklearn.base import clone
 
 from compendium.clocks.load import ALL, clock_name
 from compendium.clocks.saved import check_clock_target, clock_class
-from compendium.clocks.validation import cross_validate, describe_validation
+from compendium.clocks.validation import clusters_of, cross_validate, describe_validation
 from compendium.cohorts.cohort import Cohort
-from compendium.cohorts.spelling import spellings
-from compendium.errors import InputError, check_choice, examples
+from compendium.errors import InputError, examples
 from compendium.models.base import Clock
-from compendium.models.folds import SAMPLE_FOLDS, number_groups
+from compendium.models.folds import SAMPLE_FOLDS
 from compendium.models.joint.clock import JointClock
 from compendium.models.pacemaker import Pacemaker
 from compendium.models.sites import follows_age
@@ -121,11 +120,8 @@ def _of_known_age(cohort: Cohort) -> Cohort:
 
 
 def _clusters(cohort: Cohort, column: str | None) -> np.ndarray:
-    if column is None:
-        return np.arange(len(cohort))
-    check_choice("sheet column", column, cohort.samples.columns)
-    clusters = number_groups(spellings(cohort.samples[column]).to_numpy())
-    if (count := clusters.max() + 1) < SAMPLE_FOLDS:
+    clusters = clusters_of(cohort, column)
+    if column and (count := clusters.max() + 1) < SAMPLE_FOLDS:
         raise InputError(
             f"{column} has {count} different values, and validation needs {SAMPLE_FOLDS} or more. "
             "Name a column of people or families. To leave out batches, call that column `study`."

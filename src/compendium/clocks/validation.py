@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.special import stdtr
 
 from compendium.cohorts.cohort import Cohort
-from compendium.errors import InputError
+from compendium.cohorts.spelling import spellings
+from compendium.errors import InputError, check_choice
 from compendium.models.base import Clock
 from compendium.models.folds import SAMPLE_FOLDS, make_folds, number_groups
 
@@ -16,6 +17,14 @@ from compendium.models.folds import SAMPLE_FOLDS, make_folds, number_groups
 _STUDY_FOLDS = (2, SAMPLE_FOLDS)
 _SIGNIFICANCE = 0.05
 _COLUMNS = ["predicted_age", "age_low", "age_high"]
+
+
+def clusters_of(cohort: Cohort, column: str | None) -> np.ndarray:
+    """Number the clusters that a sheet column names. Without one, every sample stands alone."""
+    if column is None:
+        return np.arange(len(cohort))
+    check_choice("sheet column", column, cohort.samples.columns)
+    return number_groups(spellings(cohort.samples[column]).to_numpy())
 
 
 def cross_validate(

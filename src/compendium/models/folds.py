@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+
+from compendium.models.base import per_sample
 
 SAMPLE_FOLDS = 5
 # Without a study that holds more than this, the rest would make a much poorer clock.
@@ -45,6 +48,13 @@ def number_groups(labels: np.ndarray) -> np.ndarray:
     missing = numbers < 0
     numbers[missing] = numbers.max() + 1 + np.arange(missing.sum())
     return numbers
+
+
+def number_clusters(betas: pd.DataFrame, cluster: ArrayLike | None) -> np.ndarray:
+    """Number each sample's cluster. Without any, every sample stands alone."""
+    if cluster is None:
+        return np.arange(len(betas))
+    return number_groups(per_sample(betas, cluster, "cluster"))
 
 
 def _study_folds(age: np.ndarray, fold: np.ndarray, cluster: np.ndarray) -> Folds:

@@ -13,10 +13,9 @@ from compendium.models.base import (
     UNLIKE,
     check_fractions,
     check_frame,
-    per_sample,
     training_ages,
 )
-from compendium.models.folds import make_folds, number_groups
+from compendium.models.folds import make_folds, number_clusters, number_groups
 from compendium.models.intervals import DEGREES_OF_FREEDOM, IntervalClock
 from compendium.models.joint import widening
 from compendium.models.joint.curves import CENTRE, study_weights
@@ -106,9 +105,7 @@ class JointClock(IntervalClock):
         ages = training_ages(betas, age)
         names = self._record_training(betas, ages, study)
         studies = np.zeros(len(ages), int) if names is None else number_groups(names)
-        clusters = np.arange(len(ages))
-        if cluster is not None:
-            clusters = number_groups(per_sample(betas, cluster, "cluster"))
+        clusters = number_clusters(betas, cluster)
         self._check_size(clusters)
         self._fit_and_check(betas, ages, studies, clusters)
         return self
