@@ -38,6 +38,19 @@ def test_two_swapped_pairs_are_not_taken_for_a_shuffled_column(people):
     assert cautions_of(people(ages, age=swapped)) == {}
 
 
+@pytest.mark.parametrize(
+    ("clock", "kinds"), [("phenoage", {"age_order", "terms"}), ("weidner", {"caveat"})]
+)
+def test_only_a_clock_that_follows_age_closely_doubts_the_sheet(people, clock, kinds):
+    cohort = people(np.full(30, 40), clocks=[clock], age=ADULTS)
+    assert set(cautions_of(cohort, clock)) == kinds
+
+
+def test_children_whom_phenoage_misses_are_outside_its_ages_and_no_fault_of_the_sheet(people):
+    cohort = people(np.full(30, 40), clocks=["phenoage"], age=CHILDREN / 4)
+    assert set(cautions_of(cohort, "phenoage")) == {"age_range", "terms"}
+
+
 def test_people_of_one_age_are_not_taken_for_shuffled(people):
     assert cautions_of(people(np.linspace(68, 72, 30), age=np.linspace(72, 68, 30))) == {}
 

@@ -32,6 +32,8 @@ class About:
         A known restriction on its use, or an empty string.
     normalisation : str
         A step that its authors apply by default and compendium does not, or an empty string.
+    caveat : str
+        A weakness that every run should mention, or an empty string.
     public : bool
         Whether it is shipped or published, and so a clock for humans with public training data.
     """
@@ -46,6 +48,7 @@ class About:
     citation: Citation | None = None
     terms: str = ""
     normalisation: str = ""
+    caveat: str = ""
     public: bool = False
 
     @property
@@ -99,5 +102,6 @@ def _describe_published(clock: PublishedClock) -> About:
         citation=recipe.citation,
         terms=f"commercial use needs a licence from {recipe.licensor}" if recipe.licensor else "",
         normalisation=recipe.normalisation,
+        caveat=recipe.caveat,
         public=True,
     )

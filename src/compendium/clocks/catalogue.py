@@ -54,6 +54,8 @@ class Recipe:
         Who licenses its commercial use, if that is known to be restricted.
     normalisation : str
         A step that its authors apply by default, and that compendium does not.
+    caveat : str
+        A weakness that every run should mention.
     """
 
     title: str
@@ -69,6 +71,7 @@ class Recipe:
     studies: tuple[str, ...]
     licensor: str
     normalisation: str
+    caveat: str
 
 
 def _rows(file: str) -> list[dict[str, str]]:
@@ -91,6 +94,7 @@ def _recipe(row: dict[str, str]) -> Recipe:
         studies=tuple(row["studies"].split()),
         licensor=row["licensor"],
         normalisation=row["normalisation"],
+        caveat=row["caveat"],
     )
 
 

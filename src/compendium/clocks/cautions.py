@@ -17,7 +17,7 @@ from compendium.models.base import NO_SKILL, Clock
 from compendium.models.remarks import Remark
 
 _GRAVEST_FIRST = (
-    *("no_skill", "trained_on", "tissue", "age_range"),
+    *("no_skill", "trained_on", "tissue", "age_range", "caveat"),
     *("not_normalised", "terms", "shared_gaps"),
 )
 
@@ -30,8 +30,8 @@ class Caution:
     ----------
     kind : str
         ``age_unit``, ``age_order``, ``age_offset``, ``impossible_age``, ``blend``, ``tissue``,
-        ``age_range``, ``trained_on``, ``not_normalised``, ``shared_gaps``, ``terms`` or
-        ``no_skill``.
+        ``age_range``, ``trained_on``, ``not_normalised``, ``shared_gaps``, ``terms``,
+        ``caveat`` or ``no_skill``.
     text : str
         Whole sentences, which name the clocks.
     clock : str
@@ -94,6 +94,8 @@ def _about_clock(clock: Clock, about: About, cohort: Cohort) -> Iterator[tuple[s
             f"the values were not normalised. The authors' own code applies {about.normalisation} "
             "first by default, so its results can differ, at times widely",
         )
+    if about.caveat:
+        yield "caveat", about.caveat
     if about.terms:
         yield "terms", about.terms
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from compendium.clocks import scope
-from compendium.clocks.about import describe_clock
+from compendium.clocks.about import About, describe_clock
 from compendium.clocks.predict import suspect
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import examples
@@ -38,9 +38,9 @@ def fault_of_stated_ages(
     """Give the likeliest reason why the sheet's ages are wrong, if the clocks' tables show one."""
     abouts = {name: describe_clock(clocks[name], name) for name in tables}
     judges = {
-        name: tables[name]["predicted_age"].mask(suspect(tables[name]))
+        name: _trusted_ages(about, tables[name], cohort.age)
         for name, about in abouts.items()
-        if about.kind == "calendar age"
+        if _can_judge(about)
         and (about.suits_blood or len(abouts) == 1)
         and not clocks[name].training_.get("no_better_than_guessing")
     }
@@ -60,6 +60,20 @@ def fault_of_stated_ages(
             )
             return Fault("impossible_age", text)
     return None
+
+
+def _can_judge(about: About) -> bool:
+    """Whether a clock follows calendar age closely, without being told it as GrimAge is."""
+    follows_age = about.kind in ("calendar age", "health") and about.is_age
+    return follows_age and "age" not in about.inputs and not about.caveat
+
+
+def _trusted_ages(about: About, table: pd.DataFrame, stated: pd.Series) -> pd.Series:
+    ages = table["predicted_age"].mask(suspect(table))
+    # A health clock reads children as far too young, which would pass for ages in months.
+    if about.kind == "health" and about.ages:
+        return ages.mask(stated < about.ages[0])
+    return ages
 
 
 def _wrong_unit(pairs: pd.DataFrame, name: str) -> Fault | None:
