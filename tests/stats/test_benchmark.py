@@ -60,6 +60,13 @@ def test_retest_recovers_planted_noise_and_leaves_out_a_clock_that_is_not_covere
     assert hannum["offset"] == pytest.approx(3, abs=0.7)
 
 
+def test_an_age_beside_one_repeat_serves_for_both(twice):
+    clocks = {"hannum": load_clock("hannum")}
+    once = twice.samples.assign(age=twice.age.iloc[:300])
+    found = retest(clocks, Cohort(twice.betas, once, "twice"))
+    pd.testing.assert_frame_equal(found, retest(clocks, twice))
+
+
 def test_retest_refuses_a_misspelt_column_and_a_cohort_that_feeds_no_clock(twice):
     with pytest.raises(InputError, match="Did you mean 'person'"):
         retest({"hannum": load_clock("hannum")}, twice, "persn")

@@ -92,6 +92,8 @@ def retest(clocks: Mapping[str, Clock], cohort: Cohort, person: str = "person") 
     if cohort.age.isna().all():
         raise InputError(f"{cohort.name} has no ages. Give a sheet with an age column.")
     people, rows = cohort.samples[person], {}
+    # A sheet may give the age beside only one of a sample's repeats.
+    age = cohort.age.fillna(cohort.age.groupby(people).transform("first"))
     for name, table in predict_clocks(clocks, cohort).tables.items():
         clock = clocks[name]
         sites_found = int(table["sites_used"].median())
@@ -99,7 +101,7 @@ def retest(clocks: Mapping[str, Clock], cohort: Cohort, person: str = "person") 
             continue
         value = table[clock.value_column]
         whole = reliability(value, people)
-        left = reliability(residuals(value, cohort.samples[["age"]], method="linear"), people)
+        left = reliability(residuals(value, age.to_frame(), method="linear"), people)
         rows[name] = {
             "sites": len(clock.sites_),
             "sites_found": sites_found,
@@ -110,7 +112,7 @@ def retest(clocks: Mapping[str, Clock], cohort: Cohort, person: str = "person") 
             "residual_low": left.low,
             "residual_high": left.high,
         }
-        scores = accuracy(cohort.age, value)[["median_error", "offset", "r2"]]
+        scores = accuracy(age, value)[["median_error", "offset", "r2"]]
         if not describe_clock(clock).is_age:
             scores[:] = np.nan
         rows[name] |= scores.to_dict()
