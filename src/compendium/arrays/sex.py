@@ -44,10 +44,11 @@ def sex_from_betas(
     if (found := components.index[components["pca"] == "X"].isin(betas.columns).sum()) < min_probes:
         raise InputError(f"Sex needs {min_probes} probes on X, but the betas have {found}.")
     own = _array_statistics(betas) if whole_array is None else whole_array.loc[betas.index]
-    centre, spread = own["array_mean"], own["array_sd"]
+    centre, spread = own[["array_mean"]].to_numpy(float), own[["array_sd"]].to_numpy(float)
     table = pd.DataFrame(index=betas.index)
     for name, part in components.groupby("pca"):
-        z = betas.reindex(columns=part.index).sub(centre, axis=0).div(spread, axis=0)
+        values = betas.reindex(columns=part.index).to_numpy(float)
+        z = pd.DataFrame((values - centre) / spread, betas.index, part.index)
         # Least squares on the measured probes. With all of them, the divisor is one.
         weight = z.notna().astype(float) @ part["coeff"] ** 2
         score = (z - part["mean"]).fillna(0) @ part["coeff"] / weight
