@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from fixtures.real import require
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -33,6 +34,7 @@ def test_noise_and_gaps_leave_each_sample_to_itself(seed):
 
 
 def test_real_bloods_agree_with_independent_estimates(studies):
+    require(studies, "cell_mixtures")
     betas, reference = (
         pd.read_csv(studies / "cell_mixtures" / name, index_col=0)
         for name in ("betas.csv", "reference.csv")

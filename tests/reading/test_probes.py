@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from fixtures.real import require
 
 from compendium.reading.probes import is_sex_or_snp, is_usable, is_whole_array
 
@@ -29,6 +30,7 @@ def test_probes_that_follow_sex_or_genotype_are_marked(probe):
     ],
 )
 def test_every_real_probe_on_x_or_y_is_marked_and_no_autosomal_one(file, layout, studies):
+    require(studies, file)
     chromosome = pd.read_csv(studies / file, index_col=0, dtype=str, **layout).iloc[:, 0]
     assert is_sex_or_snp(chromosome.index[chromosome.isin(["X", "Y"])]).all()
     autosomal = chromosome.index[chromosome.isin(map(str, range(1, 23)))][::10]

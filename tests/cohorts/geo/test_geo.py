@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from fixtures.real import require
 
 from compendium import read_cohort
 from compendium.cohorts import geo
@@ -179,6 +180,7 @@ def test_the_catalogue_is_well_formed():
 
 
 def test_the_real_header_of_gse87571_joins_its_two_files(studies, geo_folder):
+    require(studies, "geo/series/GSE87nnn")
     shutil.copytree(
         studies / "geo/series/GSE87nnn",
         geo_folder.root / "series/GSE87nnn",

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from fixtures.real import require
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
@@ -22,6 +23,7 @@ def beta(signals):
 
 @pytest.mark.parametrize("sample", ["4207113116_A", "4207113116_B"])
 def test_real_27k_pairs_equal_minfi(sample, studies):
+    require(studies, "idat")
     array = read_signals(
         studies / "idat/27k", sample, manifest=studies / "idat/manifest_27k.csv.gz"
     )
@@ -36,6 +38,7 @@ def test_real_27k_pairs_equal_minfi(sample, studies):
 
 
 def test_real_450k_signals_equal_minfi_and_the_real_file_fits_the_manifest(studies):
+    require(studies, "idat")
     manifest = read_manifest(Entry.of(studies / "idat/manifest_450k.csv.gz"))
     scan = read_scan(Entry.of(studies / "idat/450k_green_only/5723646052_R02C02_Grn.idat.gz"))
     assert (scan.means.sum(), scan.barcode) == (2_537_033_020, "5723646052_R02C02")
