@@ -109,7 +109,7 @@ findings.samples_to_check(chapter, report)
 # %% tags=["lesson"]
 name = report.lead_clock
 ages = report.samples.query("in_fits")
-ages[["age", name]].head().round(1)
+chapter.table(ages[["age", name]].head(), "The first samples' stated and predicted ages.")
 
 # %% tags=["bookkeeping"]
 findings.ages(chapter, report)
@@ -151,9 +151,8 @@ findings.residuals(chapter, report)
 # Its errors allow for a spread that grows with age, and for people who were measured twice.
 
 # %% tags=["lesson"]
-report.tests[
-    ["clock", "term", "model", "estimate", "low", "high", "p_adjusted"]
-].round(2)
+columns = ["clock", "term", "estimate", "low", "high", "p_adjusted"]
+chapter.table(report.tests[columns], "The tests, as a table for your own code.")
 
 # %% tags=["bookkeeping"]
 findings.groups(chapter, report)

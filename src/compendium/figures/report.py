@@ -3,7 +3,7 @@
 `marks` says of each sample whether it `FAILED` a check, deserves a `LOOK`, or neither (empty).
 """
 
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -159,7 +159,9 @@ def agreement_figure(correlations: pd.DataFrame) -> Figure:
 def _panel(title: str, rows: float | None = None) -> tuple[Figure, Axes]:
     height = _HEIGHT if rows is None else 1.5 + _ROW_HEIGHT * rows
     figure, ax = plt.subplots(figsize=(_WIDTH, height))
-    figure.suptitle(_short(title, 2 * _LONGEST_LABEL), size="medium")
+    # A long title needs the room above the rows' names too.
+    side: Literal["center", "right"] = "center" if len(title) <= _LONGEST_LABEL else "right"
+    ax.set_title(_short(title, 2 * _LONGEST_LABEL), loc=side)
     return figure, ax
 
 

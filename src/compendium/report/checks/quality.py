@@ -20,8 +20,8 @@ _LEAST_PATTERN = 0.6
 _FEWEST_SITES, _MOST_SITES = 50, 3000
 # Beyond this share of the samples, it is the cohort that is unusual.
 _COMMON = 0.25
-# So many doubts about samples that look like the rest are about the laboratory.
-_MANY_DOUBTS = 0.01
+# A slight oddity in this share of the samples says something about the laboratory, not about them.
+_MANY = 0.02
 _FEW = 3
 
 
@@ -40,9 +40,11 @@ def check_gaps(betas: pd.DataFrame, samples: pd.DataFrame) -> Check:
     kinds = samples.reindex(betas.index, columns=["study", "platform"]).astype(str)
     usual = measured.groupby([kinds["study"], kinds["platform"]]).transform("median")
     lacking = 1 - measured / usual
+    # Lesser gaps in many samples mean a second platform that the sheet does not name.
+    common = lacking.between(_MANY_GAPS, _FAILED_GAPS).sum() > max(_FEW, _MANY * len(betas))
     flags = [
         Flag(sample, f"many gaps: lacks {share:.0%} of the usual CpGs", share > _FAILED_GAPS)
-        for sample, share in lacking[lacking > _MANY_GAPS].items()
+        for sample, share in lacking[lacking > (_FAILED_GAPS if common else _MANY_GAPS)].items()
     ]
     return Check("Missing values", "Counted each sample's measured CpGs.", flags)
 
@@ -69,7 +71,7 @@ def check_profiles(betas: pd.DataFrame, samples: pd.DataFrame, scores: Scores) -
     summary = f"The clock {scores.lead} doubts {len(doubts):,} of {len(betas):,} samples"
     if len(doubts) > max(_FEW, _COMMON * len(betas)):
         warning = f"{summary}. Its commonest note is: {doubts.mode()[0]}."
-    elif comparable and len(doubts) > max(_FEW, _MANY_DOUBTS * len(betas)):
+    elif comparable and len(doubts) > max(_FEW, _MANY * len(betas)):
         how += f". {summary} that look like the rest; their notes say why"
     else:
         # A clock doubts a few good samples by design, so it decides only where nothing else can.

@@ -53,7 +53,7 @@ def checks(results: Results) -> Iterator[Block]:
         caption = f"The {count(len(flagged))} to look at. Suspect a label or an array first."
         rest = len(flagged) - _MOST_LISTED
         yield Table(
-            f"{caption} samples.csv has the other {rest:,}." if rest > 0 else caption,
+            f"{caption} The CSV of samples has the other {rest:,}." if rest > 0 else caption,
             formatted(flagged[:_MOST_LISTED].rename_axis("sample").reset_index(), columns),
         )
     if "log_methylated" in sheet:
