@@ -109,7 +109,9 @@ findings.samples_to_check(chapter, report)
 # %% tags=["lesson"]
 name = report.lead_clock
 ages = report.samples.query("in_fits")
-chapter.table(ages[["age", name]].head(), "The first samples' stated and predicted ages.")
+chapter.table(
+    ages[["age", name]].head(), "The first samples' stated and predicted ages."
+)
 
 # %% tags=["bookkeeping"]
 findings.ages(chapter, report)

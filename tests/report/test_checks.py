@@ -184,6 +184,13 @@ def test_genotype_probes_that_were_filled_in_make_nobody_a_duplicate():
     assert (flags(made), made.warnings) == ({}, [])
 
 
+def test_real_infants_are_no_duplicates_and_a_second_platform_is_no_fault(blood):
+    rows = np.random.default_rng(0).permutation(len(blood))[:200]
+    made = make_report(blood.subset(blood.betas.index[rows]), clocks="blood")
+    assert not any("duplicate" in reason for reason in flags(made).values())
+    assert len(flags(made)) <= 10
+
+
 def test_intervals_that_miss_suggest_calibration():
     sheet = pd.DataFrame({"age": np.linspace(20, 70, 40)})
     (warning,) = report(simulate(sheet, shift=4)).warnings

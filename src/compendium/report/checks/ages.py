@@ -8,6 +8,7 @@ from scipy.stats import siegelslopes
 
 from compendium.clocks.about import About
 from compendium.clocks.scope import impossible_ages
+from compendium.reading.sheet.ages import PER_YEAR
 from compendium.report.checks.check import FEWEST_TO_COMPARE, Check, Flag, flagged, robust_sd
 
 TITLE = "Stated ages and swaps"
@@ -20,7 +21,6 @@ _INTERVAL_SDS = 2 * 1.645
 _ERROR_AT_BIRTH, _ERROR_PER_YEAR = 1.0, 0.045
 _MOST_FOR_LINE = 500
 _FEWEST_IN_GROUP = 5
-_PER_YEAR = {"months": 12, "weeks": 52.18, "days": 365.25}
 
 
 def check_ages(ages: pd.DataFrame, clock: About, groups: pd.DataFrame) -> Check:
@@ -96,7 +96,11 @@ def _swaps(z: pd.Series, expected: pd.Series, error: pd.Series) -> Iterator[tupl
 def _likely_cause(stated: float, predicted: float, error: float, partner: str | None) -> str:
     if partner is not None:
         return f": likely swapped with {partner}"
-    for unit, per_year in _PER_YEAR.items():
-        if stated > 2 * predicted and abs(stated / per_year - predicted) < _FITS * error:
+    for unit, per_year in PER_YEAR.items():
+        if (
+            per_year > 1
+            and stated > 2 * predicted
+            and abs(stated / per_year - predicted) < _FITS * error
+        ):
             return f": the age may be in {unit}"
     return ""

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from compendium.arrays.genotypes import same_person
 from compendium.errors import examples
 from compendium.report.checks.check import FEWEST_TO_COMPARE, Check, Flag
+from compendium.report.checks.trend import departures
 
 TITLE = "Duplicates and repeats"
 # In real bloods, technical replicates are 0.77 alike or more. Identical twins, and one child at
@@ -18,6 +19,8 @@ TITLE = "Duplicates and repeats"
 _SAME_DNA, _KIN = 0.7, 0.3
 # With few CpGs strangers can be more alike than that, up to this many SDs of a correlation.
 _CHANCE = 9
+# On a small panel, strangers from one laboratory reach 0.95, so only a copy can be told.
+_SMALL_PANEL, _COPY = 100, 0.97
 _FEWEST_SITES, _MOST_SITES = 10, 2000
 _FEWEST_FOR_KIN = 100
 # Repeats in this share of the samples are the study's design, and no slip.
@@ -38,7 +41,7 @@ class Matches(NamedTuple):
     evidence: str
 
 
-def find_matches(betas: pd.DataFrame, fingerprints: pd.Series) -> Matches:
+def find_matches(betas: pd.DataFrame, age: pd.Series, fingerprints: pd.Series) -> Matches:
     """Match samples by their genotypes if most have them, and otherwise by their likeness."""
     by_genotype = same_person(fingerprints)
     if by_genotype.notna().mean() > 0.5 and not _in_a_crowd(by_genotype).any():
@@ -47,9 +50,10 @@ def find_matches(betas: pd.DataFrame, fingerprints: pd.Series) -> Matches:
     if len(betas) < FEWEST_TO_COMPARE or betas.shape[1] < _FEWEST_SITES:
         unknown = pd.Series(None, betas.index, object)
         return Matches(unknown, unknown, "")
-    own = _own_departures(betas)
+    own = _own_departures(betas, age)
     chance = np.tanh(_CHANCE / np.sqrt(min(betas.shape[1], _MOST_SITES)))
-    first, second, likeness = _alike_pairs(own, max(_KIN, chance))
+    least = max(chance, _COPY if betas.shape[1] < _SMALL_PANEL else _KIN)
+    first, second, likeness = _alike_pairs(own, least)
     close = likeness > _SAME_DNA
     same = _linked(betas.index, first[close], second[close])
     kin = _linked(betas.index, first, second)
@@ -113,13 +117,13 @@ def _in_a_crowd(sets: pd.Series) -> pd.Series:
     return sets.map(sets.value_counts()) > max(_MOST_SLIPS, len(sets) / 2)
 
 
-def _own_departures(betas: pd.DataFrame) -> np.ndarray:
+def _own_departures(betas: pd.DataFrame, age: pd.Series) -> np.ndarray:
     """Return unit vectors of what sets each sample apart, less what many samples share."""
     spread = np.nanstd(betas.to_numpy(), axis=0)
     betas = betas.iloc[:, np.argsort(-spread)[:_MOST_SITES]]
-    departures = _unit_rows((betas - betas.median()).fillna(0).to_numpy(np.float32))
-    directions, sizes, _ = svd(departures - departures.mean(axis=0), full_matrices=False)
-    # Age, cell mix and batch are large components. A pair of duplicates is one of √2 times the
+    rows = _unit_rows(departures(betas, age))
+    directions, sizes, _ = svd(rows - rows.mean(axis=0), full_matrices=False)
+    # Cell mix and batch are large components. A pair of duplicates is one of √2 times the
     # usual size, so capping there removes the former and keeps the latter.
     return _unit_rows(directions * np.minimum(sizes, np.sqrt(2) * np.quantile(sizes, 0.75)))
 

@@ -8,6 +8,7 @@ from compendium.clocks.scope import stated_tissues
 from compendium.cohorts.spelling import one_spelling
 from compendium.models.remarks import Concern, remarks_of
 from compendium.report.checks.check import FEWEST_TO_COMPARE, Check, Flag, flagged, robust_sd
+from compendium.report.checks.trend import apparent_age, departures
 from compendium.report.scores import Scores
 
 # Shares of the CpGs that a typical sample of the same study and platform has.
@@ -56,10 +57,10 @@ def check_profiles(betas: pd.DataFrame, samples: pd.DataFrame, scores: Scores) -
     comparable = len(betas) > _FEW and betas.shape[1] >= _FEWEST_SITES
     if comparable:
         how += ", and with the rest of its study"
-        age = _apparent_age(samples, scores)
+        age = apparent_age(samples, scores)
         thinned = betas.iloc[:, :: 1 + betas.shape[1] // _MOST_SITES]
         for _, study in thinned.groupby(samples["study"].astype(str)):
-            flags += _apart_from_the_rest(study, age[study.index])
+            flags += _apart_from_the_rest(study, age)
     flags += [
         Flag(sample, "looks like a blend of other samples, and not one person")
         for caution in scores.cautions("blend")
@@ -89,26 +90,9 @@ def _doubts(notes: pd.Series) -> pd.Series:
     return doubts[doubts != ""]
 
 
-def _apparent_age(samples: pd.DataFrame, scores: Scores) -> pd.Series:
-    """Give the age that each sample reads, which a wrong label cannot spoil, or else the stated."""
-    stated = samples["age"]
-    if not scores.about[scores.lead].is_age:
-        return stated
-    return scores.values[scores.lead].clip(stated.min(), stated.max()).fillna(stated)
-
-
-def _distances(departures: np.ndarray, age: pd.Series, fitted: np.ndarray) -> pd.Series:
-    """Measure how far each sample lies from each CpG's trend with age in the `fitted` samples.
-
-    Newborns lie far from children as a rule, so the plain distance would not do.
-    """
-    known = np.nan_to_num(departures)
-    if fitted.sum() >= FEWEST_TO_COMPARE and age.nunique() > 1:
-        design = np.c_[np.ones(len(age)), np.log1p(age.fillna(age.median()).clip(lower=0))]
-        known -= design @ (np.linalg.pinv(design[fitted]) @ known[fitted])
-    measured = ~np.isnan(departures)
-    squares = np.sum(known**2, axis=1, where=measured) / measured.sum(axis=1).clip(1)
-    return pd.Series(np.sqrt(squares), age.index)
+def _distances(betas: pd.DataFrame, age: pd.Series, fitted: np.ndarray | None = None) -> pd.Series:
+    squares = np.sum(departures(betas, age, fitted) ** 2, axis=1)
+    return np.sqrt(squares / betas.count(axis=1).clip(lower=1))
 
 
 def _limit(distance: pd.Series) -> float:
@@ -123,10 +107,9 @@ def _apart_from_the_rest(betas: pd.DataFrame, age: pd.Series) -> list[Flag]:
         return []
     betas = betas.dropna(axis=1, how="all")
     typical = betas.median()
-    departures = (betas - typical).to_numpy()
-    distance = _distances(departures, age, np.ones(len(age), bool))
+    distance = _distances(betas, age)
     # Once more, since a failed array bends the trend away from its neighbours in age.
-    distance = _distances(departures, age, (distance <= _limit(distance)).to_numpy())
+    distance = _distances(betas, age, (distance <= _limit(distance)).to_numpy())
     limit = _limit(distance)
     flags = []
     for sample in distance.index[(distance > limit) & (limit > 0)]:

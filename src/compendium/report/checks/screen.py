@@ -10,6 +10,7 @@ from compendium.cohorts.spelling import one_spelling, spellings
 from compendium.reading.probes import is_sex_or_snp
 from compendium.report.checks import ages, identity, quality, sex
 from compendium.report.checks.check import Check, Flag
+from compendium.report.checks.trend import apparent_age
 from compendium.report.question import Question
 from compendium.report.scores import Scores
 from compendium.stats.design.repeats import repeat_columns
@@ -62,7 +63,8 @@ def screen(cohort: Cohort, scores: Scores, question: Question) -> Screening:
     checks.append(_check_ages(scores, sound, sheet[["study"]].assign(**groups)))
 
     genotypes = sheet["fingerprint"] if "fingerprint" in sheet else fingerprints(cohort.betas)
-    matches = identity.find_matches(autosomal.loc[sound], genotypes[sound])
+    age = apparent_age(sheet, scores)
+    matches = identity.find_matches(autosomal.loc[sound], age, genotypes[sound])
     noticed = [column for column in repeat_columns(sheet) if column != question.person]
     columns = [column for column in [question.person, *noticed] if column]
     related = identity.joined(sheet.index, [spellings(sheet[column]) for column in columns])
