@@ -23,7 +23,7 @@ def count_notes(sources):
 
 if __name__ == "__main__":
     counts = pd.DataFrame(count_notes(sys.argv[1:]), columns=["clock", "samples", "noted"])
-    print("| Clock | Files | Samples | With a note | Most in one file |")
+    print("| Clock | Files | Samples | With a note | Highest share in a file |")
     print("|---|---|---|---|---|")
     for name, files in counts.groupby("clock", sort=False):
         samples, noted = files["samples"].sum(), files["noted"].sum()

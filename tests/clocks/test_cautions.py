@@ -130,9 +130,9 @@ def test_a_clock_no_better_than_guessing_says_so_however_it_is_used(people):
         clock.predict(cohort.betas)
 
 
-@pytest.mark.parametrize("study", ["GSE30870", "GSE36054", "GSE41169", "GSE103657", "GSE154566"])
+@pytest.mark.parametrize("study", ["GSE36054", "GSE41169", "GSE73103", "GSE103657", "GSE154566"])
 def test_clean_real_studies_get_few_notes_and_no_doubt_about_their_ages(studies, study):
     path = studies / f"geo/series/GSE207nnn/GSE207605/suppl/GSE207605_{study}.csv.gz"
-    found = predict_clocks(load_clocks("wkde"), read_cohort(path))
+    found = predict_clocks(load_clocks("blood,wkde"), read_cohort(path))
     assert [caution.kind for caution in found.cautions] == ["trained_on"]
-    assert (found.tables["wkde"]["note"] != "").mean() < 0.03
+    assert (found.wide()["note"] != "").mean() < 0.03

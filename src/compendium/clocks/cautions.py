@@ -103,7 +103,10 @@ def _about_clock(clock: Clock, about: About, cohort: Cohort) -> Iterator[tuple[s
 def _describe_seen(studies: pd.Series, n_samples: int, about: About) -> str:
     names = examples(studies.unique())
     if not about.public:
-        return f"the clock was trained on a study called {names}, which flatters it there"
+        return (
+            f"the clock was trained on a study called {names}. "
+            "If these are the same samples, that flatters it"
+        )
     share = "" if len(studies) == n_samples else f"{len(studies):,} of "
     return (
         f"the clock was trained on {share}these samples, or on others of their study ({names}), "
