@@ -51,6 +51,7 @@ time = ""  # a column with the length of follow-up, for survival
 event = ""  # a column that is 1 if follow-up ended in the event
 person = ""  # a column of people, if some were measured more than once
 visit = ""  # a column of visits, to compare the groups in their change
+save_to = ""  # a folder for the files of `compendium report`, if you want them too
 seed = 0  # only for an embedded cohort
 
 # %%
@@ -90,6 +91,7 @@ report = make_report(
 from compendium.book.findings import your_cohort as findings
 
 findings.in_brief(chapter, report)
+findings.save(report, save_to)
 
 # %% [markdown]
 # ## Samples to check

@@ -49,7 +49,7 @@ def clock(planted, tmp_path):
     return str(path)
 
 
-def test_it_finds_a_planted_effect_a_swap_and_the_cell_mix(report, planted, clock):
+def test_it_finds_a_planted_effect_a_swap_and_the_cell_mix(report, planted, clock, tmp_path):
     betas, age = (part[:100].copy() for part in planted)
     case = np.arange(100) % 2
     sheet = pd.DataFrame({"age": age + 5 - 5 * case, "arm": np.where(case, "<b>$x$", "control")})
@@ -57,7 +57,8 @@ def test_it_finds_a_planted_effect_a_swap_and_the_cell_mix(report, planted, cloc
     mix = np.random.default_rng(0).dirichlet(np.ones(6), 100)
     cells = pd.DataFrame(mix, betas.index) @ cell_reference().T.to_numpy()
     betas = betas.join(cells.set_axis(cell_reference().index, axis=1))
-    text, table = report(betas, sheet, clock=clock, group="arm")
+    text, table = report(betas, sheet, clock=clock, group="arm", save_to=str(tmp_path / "saved"))
+    assert pd.read_csv(tmp_path / "saved/tests.csv")["estimate"][0] == pytest.approx(5, abs=1.5)
     assert "arm: &lt;b&gt;$x$ vs control. Adjusted for age, there is an effect" in text
     assert "cell mix too" in text
     assert "<b>" not in text
@@ -108,5 +109,5 @@ def test_a_clock_is_not_scored_on_a_study_that_it_was_trained_on(report):
 
 
 def test_a_clock_that_the_data_cannot_feed_stops_the_report(report, planted):
-    with pytest.raises(InputError, match="0 of the clock's 353"):
+    with pytest.raises(InputError, match="horvath: none of the clock's CpGs"):
         report(planted[0][:5], clock="horvath")

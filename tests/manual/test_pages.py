@@ -1,15 +1,10 @@
 from pathlib import Path
 
-import pytest
-
 from compendium.files import SOURCES
 
-PAGES = [*sorted(SOURCES.glob("docs/howto/*.md")), SOURCES / "book/primer.md"]
-UNCHECKED = [
-    page for page in PAGES if not Path(__file__).with_name(f"test_{page.stem}.py").exists()
-]
 
-
-@pytest.mark.parametrize("page", UNCHECKED, ids=lambda page: page.stem)
-def test_the_commands_run(page, folder, follow):
-    follow(page)
+def test_every_how_to_has_a_test_of_its_results():
+    pages = {page.stem for page in SOURCES.glob("docs/howto/*.md")}
+    tested = {path.stem.removeprefix("test_") for path in Path(__file__).parent.glob("test_*.py")}
+    assert pages
+    assert pages - tested == set()

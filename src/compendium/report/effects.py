@@ -8,8 +8,9 @@ import pandas as pd
 
 from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError
+from compendium.figures.wording import listed
 from compendium.report.question import Question
-from compendium.report.wording import count, listed
+from compendium.report.wording import count
 from compendium.stats.associations import associations
 from compendium.stats.linear.regression import corrected
 from compendium.stats.trials import Change, changes

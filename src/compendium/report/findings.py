@@ -6,21 +6,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from compendium.errors import examples
+from compendium.figures.wording import listed
 from compendium.report.effects import MAIN
 from compendium.report.measures import FEWEST_TO_SCORE
 from compendium.report.repeats import DESIGNS
 from compendium.report.results import Results
 from compendium.report.scores import CALENDAR_AGE
-from compendium.report.wording import (
-    SIGNIFICANT,
-    amount,
-    count,
-    interval,
-    listed,
-    number,
-    p_value,
-    percent,
-)
+from compendium.report.wording import SIGNIFICANT, amount, count, interval, number, p_value, percent
 
 SAMPLES, AGES = "Samples", "Ages"
 _MOST_NAMED = 4

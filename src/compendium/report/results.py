@@ -157,7 +157,7 @@ def _study(
     people: pd.Series,
 ) -> Study:
     clusters = [question.cluster] if question.cluster else []
-    if people.name:
+    if people.name not in ("", question.cluster):
         clusters.append(SHARED + people.name)
         sheet = sheet.assign(**{clusters[-1]: people})
     # A cell type cannot be both what is tested and what is held equal.

@@ -1,7 +1,6 @@
 """Numbers and lists as a reader wants them."""
 
 import math
-from collections.abc import Iterable
 
 import pandas as pd
 
@@ -53,9 +52,3 @@ def count(total: float, noun: str = "sample") -> str:
 def amount(size: float, unit: str) -> str:
     """Write a size that a user chose, with its unit."""
     return "1 year" if (size, unit) == (1, "years") else f"{size:g} {unit}"
-
-
-def listed(items: Iterable[object]) -> str:
-    """Join items as a sentence does."""
-    *others, last = [str(item) for item in items] or [""]
-    return f"{', '.join(others)} and {last}" if others else last

@@ -19,6 +19,12 @@ def in_brief(chapter: Chapter, report: Report) -> None:
     chapter.download(table_of_ages(report), "ages.csv")
 
 
+def save(report: Report, folder: str) -> None:
+    """Write the report's own files, if a folder was named."""
+    if folder:
+        report.save(folder)
+
+
 def samples_to_check(chapter: Chapter, report: Report) -> None:
     """Show the checks, and the samples that they flagged."""
     _show(chapter, report, samples.checks(report.results))

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from compendium.figures import report as draw
+from compendium.figures.wording import listed
 from compendium.report.effects import MAIN, SIZES, WITH_CELLS, WITH_FAILED
 from compendium.report.findings import notes_on_tests
 from compendium.report.results import Results
@@ -19,7 +20,7 @@ from compendium.report.sections.blocks import (
     formatted,
     marks,
 )
-from compendium.report.wording import interval, listed, number, p_value, whole
+from compendium.report.wording import interval, number, p_value, whole
 from compendium.stats.design.factors import read_column
 from compendium.stats.follow_up import follow_up
 
