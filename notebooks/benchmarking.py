@@ -71,7 +71,7 @@ chapter = Chapter("benchmarking")
 # Zhang's {footcite}`zhang2019` first rescales each sample by the mean and standard deviation of its whole array.
 #
 # Hannum's clock {footcite}`hannum2013` is the plainest, with no constant and no $f$.
-# Here it is on a *reference profile*: a made-up, typical sample in which each CpG has its median value.
+# Here it is on a {term}`reference profile`: a made-up, typical sample in which each CpG has its median value.
 
 # %%
 hannum = load_clock("hannum")
@@ -228,6 +228,7 @@ findings.ranking(chapter, splits, errors)
 # Rank the CpGs by their correlation with age, and give the multivariable clock ever more of them.
 # Each new CpG brings a little information about age, and one more weight with which to fit the noise and the {term}`batch effects <batch effect>` of the training set.
 # The fit to the training set can only improve, so we watch the validation samples.
+# Like the paper's, this regression learns only from samples with no gaps, so in a cohort with many gaps each new CpG also costs it people.
 
 # %%
 curves = [

@@ -123,10 +123,13 @@ def test_the_plain_sums_failure_is_judged_only_on_whole_arrays(
 def test_methods_are_ranked_by_their_median_error_in_adults(page, splits):
     chapter, read = page("benchmarking")
     errors = pd.DataFrame(
-        {"A": [0.5, 4, 5, 9], "B": [8, 2, 3, 20]}, ["under 18", *["aged 18 and over"] * 3]
+        {"A": [0.5, 4, 5, 9], "WKDE": [8, 2, 3, 20], "B": [9, 1, 2, 3]},
+        ["under 18", *["aged 18 and over"] * 3],
     )
     benchmarking.ranking(chapter, splits, errors)
-    assert "for people aged 18 and over: B 3.0, A 5.0." in read()[1]
+    answer = read()[1]
+    assert "WKDE misses people aged 18 and over by 3.0 years" in answer
+    assert "by 2.0 (B) to 5.0 (A)" in answer
 
 
 def test_a_split_outside_the_rule_compares_with_nothing_and_quotes_the_stored_answer(page, cohort):
@@ -146,6 +149,20 @@ def test_scarce_and_extreme_ages_are_reported_apart(page, splits):
     text = read()[0]
     assert "from 2.0 to 15.0 years" in text
     assert "under 2 too old by 9.0" in text and "80 or more too young by 12.0" in text
+
+
+def test_thinning_that_removed_nobody_is_not_reported_as_harmless(page, splits):
+    chapter, read = page("weighting")
+    delta = pd.DataFrame({"full": [20, 0], "thinned": [20, 0]})
+    weighting.scarce_ages(chapter, splits, pd.Series([20, 50]), delta, scarce=(10, 35))
+    assert "scarce already" in read()[0]
+
+
+def test_short_and_empty_bins_are_counted(page, cohort):
+    chapter, read = page("kde_construction")
+    adults = cohort.subset(cohort.age > 14)
+    kde_construction.bins(chapter, WKDEClock(weighted=False).fit(adults.betas, adults.age))
+    assert "3 had fewer than 15 people and 2 had none" in read()[0]
 
 
 def test_counts_and_training_figures_are_recorded_without_a_verdict(page, splits):

@@ -56,7 +56,7 @@ def ranking(chapter: Chapter, splits: Splits, errors: pd.DataFrame) -> None:
     """
     groups = dict(list(errors.groupby(level=0)))
     leading = min(groups)
-    ranked = groups[leading].median().dropna().sort_values()
+    ranked = groups[leading].median().sort_values()
     table = pd.DataFrame({group: rows.apply(design.spread) for group, rows in groups.items()})
     ranges = ": the median of the splits, and their range" if len(splits) > 1 else ""
     chapter.table(
@@ -67,10 +67,11 @@ def ranking(chapter: Chapter, splits: Splits, errors: pd.DataFrame) -> None:
     )
     show_stored(chapter, splits, "methods")
 
-    in_order = ", ".join(f"{name} {years:.1f}" for name, years in ranked.items())
+    rivals = ranked.drop("WKDE").dropna()
     here = (
-        f"{design.setting(splits)}, methods that were trained on the same people have these "
-        f"median errors in years, for people {leading}: {in_order}."
+        f"{design.setting(splits)}, WKDE misses people {leading} by {ranked['WKDE']:.1f} "
+        "years. Its rivals, trained on the same samples, miss them by "
+        f"{rivals.iloc[0]:.1f} ({rivals.index[0]}) to {rivals.iloc[-1]:.1f} ({rivals.index[-1]})."
     )
     chapter.answer(design.led_by_stored(chapter, splits, here))
 

@@ -33,8 +33,12 @@ def candidates(chapter: Chapter, training: Cohort, r2: pd.Series, n_sites: int) 
 
 def bins(chapter: Chapter, clock: WKDEClock) -> None:
     """Say how many people the binned maps rest on, and which bins were short."""
-    short = ", ".join(f"{ages} years ({count})" for ages, count in clock.short_bins().items())
-    lacking = f"These bins had fewer than {clock.per_bin}, with the number in brackets: {short}."
+    short = clock.short_bins()
+    empty = sum(not count for count in short.values())
+    lacking = (
+        f"Of the {len(clock.bin_counts_)} bins, {len(short)} had fewer than {clock.per_bin} people "
+        f"and {empty} had none. The short ones are the ages {', '.join(short)}."
+    )
     chapter.say(
         f"The maps rest on {clock.bin_counts_.sum():,} people. "
         + (lacking if short else "Every bin is full.")

@@ -136,9 +136,9 @@ def _answer(chapter: Chapter, splits: Splits, found: pd.DataFrame) -> None:
     text = (
         f"{design.setting(splits)}, {design.spread(found['validation_coverage'], unit=' %')} of "
         "real ages lie within one score of the prediction, where the paper has 99 %. That band is "
-        f"{found['validation_width'].median():.0f} years wide, so it is no error bar."
+        f"{found['validation_width'].median():.0f} years wide."
     )
     if not splits.by_rule:
         stored = design.stored_values(chapter)["validation_coverage"]
         text += f" In a stored run on unseen real studies, it holds {stored:.1f} %."
-    chapter.answer(text)
+    chapter.answer(f"{text} The score is a measure of spread among CpGs, and no error bar.")

@@ -77,7 +77,9 @@ def scarce_ages(
     `delta` has the delta ages of the full clock, and then those of the thinned one.
     """
     sentences = []
-    if (inside := age.between(*scarce, "left")).any():
+    if delta.iloc[:, 0].equals(delta.iloc[:, 1]):
+        sentences.append("These ages were scarce already, so the two clocks are the same.")
+    elif (inside := age.between(*scarce, "left")).any():
         before, after = delta[inside].abs().median()
         sentences.append(
             f"For the {inside.sum():,} people aged {scarce[0]} to {scarce[1]}, the median error "
@@ -94,7 +96,7 @@ def scarce_ages(
     ]
     if misses:
         sentences.append(f"The full clock typically makes {', and '.join(misses)}.")
-    chapter.say(" ".join(sentences) or "This cohort has nobody of the scarce or extreme ages.")
+    chapter.say(" ".join(sentences) or "Nobody of the scarce or extreme ages is left to test.")
     show_stored(chapter, splits, "scarce_ages")
 
 
