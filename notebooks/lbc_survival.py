@@ -169,6 +169,7 @@ for measure in first.measures:
 # ## Cox's model
 #
 # The curves ignore everyone between the extremes, and make no allowance for age or sex.
+# That can mislead badly where ages range widely: a weak clock gives its highest delta ages to the youngest people, who then live longest.
 # Cox's model {footcite}`cox1972` mends both faults.
 # It describes the *hazard*, the rate at which those still alive are dying.
 # A person with the score $x$ is assumed to have a baseline hazard, which is common to all and may change with time, multiplied by $e^{b x}$.
@@ -254,6 +255,7 @@ findings.model_notes(chapter, fits)
 #
 # A clock may average away what single CpGs know about death.
 # So the paper fits one basic model for each of its age-related CpGs, with the hazard ratio per percentage point of methylation.
+# A CpG that hardly varies can get an extreme ratio on little evidence, so read the p-value with it.
 # A study's `scan` does the same through `cox_scan`, which keeps the running totals for many CpGs at once.
 #
 # The paper's main text names no threshold, so we call p < 0.05 a *hit*.
@@ -279,6 +281,7 @@ for name, scan in scans.items():
     )
 
 # %% tags=["bookkeeping"]
+findings.say_if_narrow(chapter, studies, scans, scan_sites)
 findings.count_hits(chapter, scans)
 
 # %% [markdown]

@@ -59,6 +59,7 @@ def test_a_hazard_per_sd_is_the_same_in_any_unit(people):
     [
         ({"died": 0}, {}, "no deaths among its 1,500"),
         ({"age": np.nan}, {}, "nobody with both"),
+        ({}, {"time_column": "months"}, "Unknown `time_column` 'months'"),
         ({}, {"further": ["clinik"]}, "Did you mean 'clinic'"),
     ],
 )

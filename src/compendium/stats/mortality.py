@@ -54,6 +54,8 @@ class SurvivalStudy:
         self.further = list(further or [])
         for column in [*self.further, *(categorical or [])]:
             check_choice("sheet column", column, cohort.samples.columns)
+        check_choice("`time_column`", time_column, cohort.samples.columns)
+        check_choice("`event_column`", event_column, cohort.samples.columns)
         samples = self.cohort.samples.astype(dict.fromkeys(categorical or [], "category"))
         self.sheet = follow_up(samples, time_column, event_column, time_unit, skip_years or 0)
         self._check_sheet()

@@ -115,3 +115,12 @@ def test_another_table_is_not_taken_for_nhanes(tmp_path, text, message):
     (tmp_path / "other.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_nhanes(tmp_path / "other.csv")
+
+
+@pytest.mark.parametrize(("wanted", "said"), [(491, 1), (2, 0), (None, 0)])
+def test_a_scan_that_the_training_set_narrows_is_explained(wanted, said):
+    page, studies = Page("lbc_survival"), study("mine", 1)
+    findings.say_if_narrow(page, studies, {"mine": studies["mine"].scan(wanted)}, wanted)
+    assert (
+        sum("covers only 2 of the 3 CpGs" in text for text in page.said) == len(page.said) == said
+    )

@@ -10,6 +10,7 @@ from compendium.book.findings.lbc_survival.sentences import (
     model_notes,
     real_scan,
     replication,
+    say_if_narrow,
     site_ratios,
 )
 
@@ -22,6 +23,7 @@ __all__ = [
     "model_notes",
     "real_scan",
     "replication",
+    "say_if_narrow",
     "show_nhanes",
     "site_ratios",
 ]

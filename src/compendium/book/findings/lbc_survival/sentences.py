@@ -61,6 +61,19 @@ def model_notes(chapter: Chapter, fits: Tables) -> None:
             chapter.say(f"In {name}, {'; '.join(notes)}.")
 
 
+def say_if_narrow(chapter: Chapter, studies: Studies, scans: Tables, wanted: int | None) -> None:
+    """Explain a scan that the training set has kept smaller than was `wanted`."""
+    for name, study in studies.items():
+        scanned, measured = len(scans[name]), study.cohort.betas.shape[1]
+        known = study.training.betas.shape[1] if study.training is not None else measured
+        if wanted and known < min(wanted, measured):
+            chapter.say(
+                f"The scan covers only {scanned:,} of the {measured:,} CpGs of {name}, because the "
+                "training set, which tells us those that follow age, has no more of them. Set "
+                "`scan_sites` to null to scan them all."
+            )
+
+
 def count_hits(chapter: Chapter, scans: Tables) -> None:
     """Count each scan's hits against chance, and offer its smallest p-values as a file."""
     for number, (name, scan) in enumerate(scans.items(), 1):
