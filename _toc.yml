@@ -54,6 +54,7 @@ parts:
       - file: docs/arrays
       - file: docs/lothian
       - file: docs/stored
+      - file: docs/studies
       - file: docs/checked
       - file: docs/data_terms
       - file: docs/speed

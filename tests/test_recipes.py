@@ -174,3 +174,6 @@ def test_the_real_origins_give_the_tables_of_the_studies_folder(studies, tmp_pat
         ours, theirs = (pd.read_csv(folder / name) for folder in (tmp_path / "out", studies))
         assert ours.equals(theirs), name
     assert files_listing(unlicensed_ids(tmp_path / "out"), DATA / "stored") == []
+    plan = (DATA / "plans/studies.yaml").read_text("utf-8")
+    assert set(re.findall(r"[\w/]+\.csv(?:\.gz)?", plan)) <= set(names)
+    assert set(re.findall(r"geo:GSE207605/(\w+)", plan)) <= set(BLOOD_STUDIES)
