@@ -186,8 +186,8 @@ findings.intervals(chapter, clocks["joint clock"], validation)
 # From the rest it draws training sets that are even in age, and it repeats the whole experiment a few times.
 #
 # A *design* is a number of people and a number of sites.
-# First we vary the people, and keep the panel.
-# Then we vary the sites, which each clock chooses for itself from all that the data hold.
+# First we vary the people and keep the panel, drawing on `study.more_people`, which is everyone of a suitable age.
+# Then we vary the sites, which each clock chooses for itself from all that `study.more_sites` holds.
 
 # %%
 panel_size = len(clocks["WKDE"].sites_)

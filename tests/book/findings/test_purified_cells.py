@@ -60,7 +60,7 @@ def test_real_cells_answer_for_themselves():
     page, study = Page("purified_cells"), cells("mine", donor=[*range(10)] * 4)
     findings.answer(page, {"mine": study}, TRAINERS, {}, {"mine": study.against_reference()})
     assert page.answered == (
-        "In mine, CD8 T cells look youngest, at -8 years from whole blood, and B cells oldest, at "
+        "In mine, CD8 T cells look youngest, at −8 years from whole blood, and B cells oldest, at "
         "+8. The shift is more than chance for B, CD4 T and CD8 T cells."
     )
     assert not page.recalled

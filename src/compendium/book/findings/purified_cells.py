@@ -10,7 +10,7 @@ from compendium.book.findings.paper_clock import unlike_the_papers
 from compendium.book.findings.reader_notes import pass_on_notes
 from compendium.book.findings.real_results import answer_from_stored, answer_from_this_run
 from compendium.cohorts.cohort import Cohort
-from compendium.figures.wording import listed
+from compendium.figures.wording import listed, signed
 from compendium.stats.cell_types import CellStudy
 
 Studies = Mapping[str, CellStudy]
@@ -136,9 +136,11 @@ def _pattern(name: str, tests: pd.DataFrame, baseline: str) -> str:
     shifts = tests["difference"].dropna()
     if shifts.empty:
         return f"{name} has too few samples of each cell type to test."
+    years = signed(shifts, 0)
+    youngest, oldest = shifts.idxmin(), shifts.idxmax()
     extremes = (
-        f"In {name}, {shifts.idxmin()} cells look youngest, at {shifts.min():+z.0f} years from "
-        f"{baseline}, and {shifts.idxmax()} cells oldest, at {shifts.max():+z.0f}."
+        f"In {name}, {youngest} cells look youngest, at {years[youngest]} years from {baseline}, "
+        f"and {oldest} cells oldest, at {years[oldest]}."
     )
     if len(found := tests.index[tests["holm"] < 0.05]):
         return f"{extremes} The shift is more than chance for {listed(found)} cells."

@@ -18,4 +18,6 @@ def answer_from_stored(chapter: Chapter, introduction: str, results: Sequence[st
     chapter.say(introduction)
     for name in [*results, "summary"]:
         chapter.stored(name)
-    chapter.answer(f"{stored_text(chapter.name, 'summary')} That is a stored result.")
+    chapter.answer(
+        f"{stored_text(chapter.name, 'summary')} That is a stored result, from real data."
+    )
