@@ -21,7 +21,7 @@ _SAME_DNA, _KIN = 0.7, 0.3
 _CHANCE = 9
 # On a small panel, strangers from one laboratory reach 0.95, so only a copy can be told.
 _SMALL_PANEL, _COPY = 100, 0.97
-_FEWEST_SITES, _MOST_SITES = 10, 2000
+_FEWEST_SITES, _MOST_SITES = 10, 1500
 _FEWEST_FOR_KIN = 100
 # Repeats in this share of the samples are the study's design, and no slip.
 _BY_DESIGN = 0.25
@@ -58,7 +58,9 @@ def find_matches(betas: pd.DataFrame, age: pd.Series, fingerprints: pd.Series) -
     same = _linked(betas.index, first[close], second[close])
     kin = _linked(betas.index, first, second)
     same, kin = (sets.mask(_in_a_crowd(sets), betas.index.to_series()) for sets in (same, kin))
-    full_of_kin = len(betas) >= _FEWEST_FOR_KIN and _repeated(kin).mean() > _BY_DESIGN
+    # In a small study, only sure matches can show that repeats are its design.
+    trusted = kin if len(betas) >= _FEWEST_FOR_KIN else same
+    full_of_kin = _repeated(trusted).mean() > _BY_DESIGN
     return Matches(same, kin if full_of_kin else same, "methylation")
 
 
@@ -129,16 +131,16 @@ def _own_departures(betas: pd.DataFrame, age: pd.Series) -> np.ndarray:
 
 
 def _unit_rows(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6))
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6), np.float32)
 
 
 def _alike_pairs(own: np.ndarray, least: float) -> list[np.ndarray]:
     """Give the two positions and the likeness of each pair above `least`, a block at a time."""
     found = []
     for start in range(0, len(own), _BLOCK):
-        likeness = own[start : start + _BLOCK] @ own.T
+        likeness = own[start : start + _BLOCK] @ own[start:].T
         first, second = np.nonzero(likeness > least)
-        found.append((start + first, second, likeness[first, second]))
+        found.append((start + first, start + second, likeness[first, second]))
     return [np.concatenate(parts) for parts in zip(*found, strict=True)]
 
 
