@@ -25,9 +25,9 @@ pacemaker:
   - statement: In blood, the pacemaker's state follows the mix of cells.
     chapter: epm_universal
     ids: [pacemaker_pc1, pacemaker_pc2, pacemaker_pc3]
-  - statement: A clock follows only one of the three components of that mix.
+  - statement: A clock on the same CpGs follows only one of the three components of that mix.
     chapter: epm_universal
-    ids: [cluster_pc1, cluster_pc2, cluster_pc3, full_pc1, full_pc2, full_pc3]
+    ids: [cluster_pc1, cluster_pc2, cluster_pc3]
   - statement: Sex shifts the pacemaker's state more often than it shifts a clock's age.
     chapter: epm_universal
     ids: [pacemaker_sex, cluster_sex, full_sex]
