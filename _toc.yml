@@ -52,6 +52,7 @@ parts:
       - file: docs/clocks
       - file: docs/published_clocks
       - file: docs/arrays
+      - file: docs/statistics
       - file: docs/lothian
       - file: docs/stored
       - file: docs/studies

@@ -7,14 +7,14 @@ tables of docs/statistics.md. The last needs the studies folder, in COMPENDIUM_S
 import argparse
 import os
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from compendium import ElasticNetClock, Pacemaker, read_cohort
+from compendium import Cohort, ElasticNetClock, Pacemaker, make_report, read_cohort
 from compendium.models import cross_fit
 from compendium.stats import Exposures
 from compendium.stats.acceleration import compare_groups
@@ -221,6 +221,28 @@ def arthritis_rates(folder, rng, runs):
     return {method: percent_found(p) for method, p in found.items()}
 
 
+def report_rates(folder, rng, runs, people=656, visits=1):
+    """Run the report on real people, with many made-up groups whose cases are older."""
+    cohort = read_cohort(folder / "gse40279_clock_cpgs.csv.gz", id_column="sample_geo_accession")
+    p = [report_p(cohort, rng, people, visits) for _ in range(runs // 50)]
+    return {"default": percent_found(p)}
+
+
+def report_p(cohort, rng, people, visits, columns=50):
+    age = cohort.age.sample(people, random_state=rng)
+    are_cases = rng.random((people, columns)) < expit((age.to_numpy()[:, None] - 75) / 8)
+    groups = pd.DataFrame(are_cases, age.index).add_prefix("group")
+    sheet = pd.concat(
+        [groups.assign(age=age, person=age.index, sex=None, study="GSE40279")] * visits,
+        ignore_index=True,
+    )
+    betas = cohort.betas.loc[sheet["person"]].set_axis(sheet.index)
+    if visits > 1:
+        betas = (betas + rng.normal(0, 0.01, betas.shape)).clip(0.001, 0.999)
+    report = make_report(Cohort(betas, sheet, "GSE40279"), clocks="horvath", test=list(groups))
+    return report.tests["p"]
+
+
 def nhanes_rates(folder, rng, runs):
     """Test real deaths against real clocks, shuffled among people of the same age."""
     sheet = pd.read_csv(folder / "nhanes_1999_2002.csv.gz").sort_values("age")
@@ -254,6 +276,8 @@ def leukaemia_rates(folder, rng, runs):
 
 STUDIES = {
     "GSE42861, a made-up dose": arthritis_rates,
+    "GSE40279, made-up groups, by the report": report_rates,
+    "60 of them twice, by the report": partial(report_rates, people=60, visits=2),
     "NHANES, shuffled clocks": nhanes_rates,
     "TCGA leukaemia, shuffled deaths": leukaemia_rates,
 }
