@@ -36,4 +36,10 @@ def pbb_stand_in(planted: bool = True, seed: int = 0) -> Cohort:
     ).join(pd.DataFrame(fractions, people.samples.index, list(_MEAN_FRACTIONS)))
     effect = f"adds {PLANTED_YEARS} years per unit of its logarithm" if planted else "does nothing"
     note = f"Real bloods with a made-up sex, cell mix and exposure. The exposure {effect}."
-    return Cohort((people.betas + shift).clip(0, 1), samples, name, simulated=True, notes=(Note(Kind.PLANTED, note),))
+    return Cohort(
+        (people.betas + shift).clip(0, 1),
+        samples,
+        name,
+        simulated=True,
+        notes=(Note(Kind.PLANTED, note),),
+    )
