@@ -3,6 +3,7 @@
 import base64
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
@@ -45,17 +46,17 @@ class Chapter:
         self._answer = ""
         use_theme()
 
-    def read(self, cohort: Any, samples: Any = None, *, role: str = "", **options: Any) -> Cohort:
-        """Read a cohort and name it in the page's banner.
+    def read(
+        self, cohort: Any, samples: Any = None, *, role: str = "", name: str = "", **options: Any
+    ) -> Cohort:
+        """Read a cohort, and describe it in the page's banner with its `role` and any new `name`.
 
         `cohort` is what `read_cohort` takes, or a mapping of its arguments with ``source`` among
         them, which is how a plan overrides the reader. A list may hold such mappings too.
         """
         found = _read(cohort, {"samples": samples} | options)
-        self.uses(
-            f"{role[0].upper()}{role[1:]}: {found!r}" if role else repr(found),
-            simulated=found.simulated,
-        )
+        found = replace(found, name=name or found.name)
+        self._data[_described(found, role)] = found.simulated
         self._cohort_names.append(found.name)
         return found
 
@@ -220,6 +221,13 @@ class Chapter:
         described = list(self._data) if data is None else [stamp_text(source, simulated)]
         about = {"name": name, "caption": caption, "data": described, "simulated": simulated}
         return {"store": about | content}
+
+
+def _described(cohort: Cohort, role: str) -> str:
+    kind = "simulated" if cohort.simulated else "real"
+    size = f"{len(cohort):,} {kind} samples at {cohort.betas.shape[1]:,} CpGs"
+    opening = f"For the {role}, we use" if role else "We use"
+    return f"{opening} {size}, from {cohort.name}."
 
 
 def _stamped(figure: Figure, source: str, simulated: bool) -> str:

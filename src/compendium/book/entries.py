@@ -15,9 +15,9 @@ def read_entry(chapter: Chapter, entry: Any, **options: Any) -> Cohort:
     """Read a cohort as `Chapter.read` does. A mapping may also set its ``name`` and ``study``."""
     given = _as_mapping(entry)
     name, study = str(given.pop("name", "")), given.pop("study", None)
-    cohort = chapter.read(given, role=name, **options)
+    cohort = chapter.read(given, name=name, **options)
     sheet = cohort.samples.assign(study=study) if study else cohort.samples
-    return replace(cohort, name=name or cohort.name, samples=sheet)
+    return replace(cohort, samples=sheet)
 
 
 def read_entries(

@@ -3,6 +3,7 @@
 import io
 import warnings
 from functools import cache
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager
@@ -18,7 +19,11 @@ _METADATA: dict[str, dict[str, None]] = {
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
 }
 # Text stays text, which a browser can draw in any script and a journal can edit.
-_VECTOR_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "compendium", "pdf.fonttype": 42}
+_VECTOR_SETTINGS: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "compendium",
+    "pdf.fonttype": 42,
+}
 
 
 def figure_bytes(figure: Figure, kind: str = "png") -> bytes:
