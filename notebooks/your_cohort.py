@@ -54,7 +54,7 @@ visit = ""  # a column of visits, to compare the groups in their change
 save_to = ""  # a folder for the files of `compendium report`, if you want them too
 seed = 0  # only for an embedded cohort
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
@@ -223,4 +223,4 @@ pair = [by_age[0], by_age[-1]]
 sheet = study.people.samples.copy()
 sheet.loc[pair, "age"] = stated[pair[::-1]].to_numpy()
 swapped = make_report(replace(study.people, samples=sheet), clocks=study.clocks)
-swapped.samples.loc[pair, ["age", name, "check"]].round(1)
+print(*swapped.samples.loc[pair, "check"], sep="\n")

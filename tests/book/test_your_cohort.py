@@ -15,7 +15,7 @@ from compendium.book.plans import defaults, source_notebook
 
 @pytest.fixture
 def report(tmp_path, monkeypatch):
-    """Run the chapter on betas and a sheet; return what it says, and its CSV."""
+    """Run the chapter without its lessons; return what it says, and its CSV."""
     shown = []
     monkeypatch.setattr(outputs, "show", lambda content, *_, **more: shown.append((content, more)))
     monkeypatch.setattr(
@@ -32,7 +32,9 @@ def report(tmp_path, monkeypatch):
             sheet.rename_axis("sample").to_csv(scope["samples"])
         with plt.rc_context():
             for cell in source_notebook("your_cohort").cells:
-                if cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", []):
+                if cell.cell_type == "code" and not {"parameters", "lesson"} & {
+                    *cell.metadata.get("tags", [])
+                }:
                     exec(cell.source, scope)
         (csv,) = (more["download"]["text"] for _, more in shown if "download" in more)
         text = "\n".join(content.get("text/html", "") for content, _ in shown)

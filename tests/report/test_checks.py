@@ -138,10 +138,11 @@ def test_a_group_that_mostly_fails_is_kept_with_a_warning():
     cohort = case_control()
     cohort.samples["group"] = ["tumour"] * 6 + ["blood"] * 74
     cohort.betas.iloc[:6, 30:] = np.random.default_rng(0).random((6, cohort.betas.shape[1] - 30))
+    cohort.betas.loc["S0", cohort.betas.columns[::2]] = np.nan
     made = report(cohort, test="group")
     assert len(flags(made)) == 6
-    assert made.samples["in_fits"].all()
-    assert "6 of the 6 samples of group = tumour" in made.warnings[-1]
+    assert list(made.samples.query("not in_fits").index) == ["S0"]
+    assert "5 of the 6 samples of group = tumour" in made.warnings[-1]
 
 
 @pytest.mark.parametrize("genotypes", [False, True])

@@ -92,7 +92,7 @@ def _checks(results: Results) -> Parts:
         yield f" The fits leave out the {count(failed)} that failed a check"
         yield ", and the tests were repeated with them." if "p_all" in results.tests else "."
     else:
-        yield " None was excluded."
+        yield " No sample was excluded."
 
 
 def _measures(results: Results) -> Parts:
@@ -143,7 +143,7 @@ def _tests(results: Results) -> Parts:
         yield " Each model was also fitted with the cell fractions as covariates."
     yield " Tests are two-sided"
     if (total := tests["p"].count()) > 1:
-        yield f", and p-values were corrected over all {total:,} of them by Holm's method"
+        yield f", and p-values were corrected for all {total:,} tests by Holm's method"
         yield PAPERS["holm1979"]
     yield "."
 

@@ -18,6 +18,8 @@ from compendium.report.question import Question
 from compendium.report.scores import Scores
 from compendium.report.wording import percent
 
+# With fewer, five more covariates leave nothing to test with, and only add to the correction.
+_FEWEST_FOR_CELL_MIX = 20
 _FROM_SIGNALS = ["failed_probes", "log_methylated", "log_unmethylated"]
 
 
@@ -110,7 +112,8 @@ def analyse(
         cell_residuals = measures.age_residuals(values, sheet[["age", *cell_columns]], kept)
     accuracy = _accuracy(scores, kept)
 
-    study = _study(values, sheet, question, cell_columns, screening.people)
+    held_equal = cell_columns if kept.sum() >= _FEWEST_FOR_CELL_MIX else []
+    study = _study(values, sheet, question, held_equal, screening.people)
     try:
         tests, test_warnings = find_effects(study, kept)
     except InputError as error:

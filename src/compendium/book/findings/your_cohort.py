@@ -14,7 +14,8 @@ from compendium.report.sections.blocks import Block, Table
 def in_brief(chapter: Chapter, report: Report) -> None:
     """Lead the page with the findings, offer the table, and say what was read."""
     found = dict(findings(report.results))
-    chapter.answer(" ".join([*report.warnings, found[AGES], found[SAMPLES]]))
+    opening = [*report.warnings, found.pop(AGES), found.pop(SAMPLES)]
+    chapter.answer(" ".join([*opening, *(f"{topic}. {text}" for topic, text in found.items())]))
     _show(chapter, report, samples.what_was_read(report.results))
     chapter.download(table_of_ages(report), "ages.csv")
 
@@ -41,15 +42,12 @@ def residuals(chapter: Chapter, report: Report) -> None:
 
 
 def groups(chapter: Chapter, report: Report) -> None:
-    """Give the verdict on each comparison, and then its table and figures."""
+    """Show the table and figures of each comparison."""
     results = report.results
     if not (results.question.test or results.question.event):
         chapter.say("No comparison was asked for. To get one, name a column with -p group COLUMN.")
     elif report.tests.empty:
         chapter.say("The groups could not be compared. The top of this page says why.")
-    for topic, text in findings(results):
-        if topic not in (AGES, SAMPLES):
-            chapter.say(f"{topic}. {text}")
     _show(chapter, report, [*tests.tests(results), *repeats.repeats(results)])
 
 

@@ -71,7 +71,7 @@ def screen(cohort: Cohort, scores: Scores, question: Question) -> Screening:
     person = one_spelling(sheet[question.person]) if question.person else None
     checks.append(identity.check_identity(matches, sheet, related, person))
 
-    kept, spared = _kept(_failed(checks, sheet.index), groups)
+    kept, spared = _kept(checks, groups)
     warnings = [check.warning for check in checks if check.warning] + spared
     warnings += [
         f"Values of the column {column} repeat, so the tests treat samples that share one as "
@@ -103,20 +103,24 @@ def _reasons(flags: list[Flag], samples: pd.Index) -> pd.Series:
     return table.groupby("sample")["reason"].agg("; ".join).reindex(samples, fill_value="")
 
 
-def _kept(failed: pd.Series, groups: pd.DataFrame) -> tuple[pd.Series, list[str]]:
-    """Leave out what failed, unless most of a group did: that is how the group is, and no slip."""
-    parts = {"the cohort": failed}
+def _kept(checks: list[Check], groups: pd.DataFrame) -> tuple[pd.Series, list[str]]:
+    """Leave out what failed a check, unless most of a group did: that is how the group is."""
+    parts = {"the cohort": groups.index}
     for column, labels in groups.items():
-        parts |= {f"{column} = {level}": part for level, part in failed.groupby(labels)}
-    kept, warnings = ~failed, []
-    for name, part in parts.items():
-        is_group = len(part) >= min(_FEWEST_IN_GROUP, len(failed))
-        if is_group and part.mean() > 0.5 and not kept[part.index].all():
-            kept[part.index] = True
-            warnings.append(
-                f"{part.sum():,} of the {len(part):,} samples of {name} failed a check, so they "
-                "were all kept in the fits. Find the cause before you trust the results."
-            )
+        parts |= {f"{column} = {level}": part.index for level, part in labels.groupby(labels)}
+    kept, warnings = pd.Series(True, groups.index), []
+    for check in checks:
+        failed = _failed([check], groups.index)
+        for name, members in parts.items():
+            is_group = len(members) >= min(_FEWEST_IN_GROUP, len(groups))
+            if is_group and failed[members].mean() > 0.5:
+                warnings.append(
+                    f"{failed[members].sum():,} of the {len(members):,} samples of {name} failed "
+                    f"the check of {check.title.lower()}, so none of them was left out for that. "
+                    "Find the cause before you trust the results."
+                )
+                failed[members] = False
+        kept &= ~failed
     return kept, warnings
 
 
