@@ -21,6 +21,8 @@ STUDIES = (
 # Studies outside these were off by about 2.2 years (root mean square) at a misfit of about 0.85,
 # which makes this much at a misfit of 1. Left-out training studies are off by far less.
 LAB_OFFSET = 3.0
+# More are no more accurate, and a sample's gaps cost time with the square of this.
+FACTORS = 80
 
 
 def read_studies(samples: str | Path | None = None) -> Cohort:
@@ -32,9 +34,15 @@ def fit_blood(everyone: Cohort) -> JointClock:
     """Fit ``blood``, which keeps every CpG so as to use whichever a file has."""
     blood = JointClock(n_sites=None, lab_offset=LAB_OFFSET)
     fit_cohort(blood, everyone)
-    # Half precision makes the file three times smaller.
-    blood.loadings_ = blood.loadings_.astype(np.float16)
+    _lighten(blood)
     return blood
+
+
+def _lighten(clock: JointClock) -> None:
+    """Halve the loadings' precision, and count the weakest factors as each CpG's own noise."""
+    loadings = clock.loadings_.astype(np.float16)
+    weakest, clock.loadings_ = loadings[:, :-FACTORS], loadings[:, -FACTORS:]
+    clock.noise_ = clock.noise_ + (weakest.astype(float) ** 2).sum(axis=1)
 
 
 def fit_shipped(everyone: Cohort) -> dict[str, Clock]:

@@ -120,7 +120,7 @@ def test_gives_no_age_from_too_few_or_uninformative_cpgs(clock, unseen, columns)
     betas = unseen[0].iloc[:5, columns]
     table = clock.predict_table(betas)
     assert table[["predicted_age", "age_low", "age_high", "misfit"]].isna().all(axis=None)
-    assert table["note"].str.contains("of the clock's 30 CpGs").all()
+    assert table["note"].str.contains("no age: .* of the clock's").all()
     assert clock.distribution(betas).isna().all(axis=None)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from compendium.models.joint.widening import conformal_step, fit_widening
+from compendium.models.joint.widening import conformal_step, fit_widening, with_youth_limited
 
 
 def fitted(on_share, on_misfit):
@@ -24,3 +24,8 @@ def test_fewer_cpgs_or_a_worse_fit_never_narrow_an_interval():
 def test_fewer_independent_samples_take_a_higher_quantile(independent, expected):
     step = conformal_step(np.arange(1.0, 101), np.ones(100), independent)
     assert np.exp(step) == pytest.approx(expected)
+
+
+def test_the_limit_for_youth_changes_nothing_else():
+    limited = with_youth_limited(np.array([3.0, 3, 3, -1, 3]))
+    assert limited == pytest.approx([3, 3, np.log(2), -1, 3])

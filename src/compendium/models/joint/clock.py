@@ -15,7 +15,7 @@ from compendium.models.base import (
     check_frame,
     training_ages,
 )
-from compendium.models.folds import make_folds, number_clusters, number_groups
+from compendium.models.folds import Folds, make_folds, number_clusters, number_groups
 from compendium.models.intervals import DEGREES_OF_FREEDOM, IntervalClock
 from compendium.models.joint import widening
 from compendium.models.joint.curves import CENTRE, study_weights
@@ -83,7 +83,7 @@ class JointClock(IntervalClock):
 
     ages_: np.ndarray
     loadings_: np.ndarray
-    real_share_: np.ndarray
+    noise_: np.ndarray
 
     def __init__(self, n_sites: int | None = 100, *, lab_offset: float = 0.0) -> None:
         self.n_sites = n_sites
@@ -131,7 +131,8 @@ class JointClock(IntervalClock):
     def _fit_and_check(
         self, betas: pd.DataFrame, age: np.ndarray, study: np.ndarray, cluster: np.ndarray
     ) -> None:
-        training, checked, independent = _inner_folds(age, study, cluster)
+        folds = make_folds(age, study, cluster, STUDY_FOLDS)
+        training, checked, independent = _enough_checks(folds, study, cluster)
         everyone = np.ones((1, len(age)), bool)
         *pools, pool = screen(betas, age, np.r_[training, everyone], self.n_sites)
         values, checks = betas.to_numpy(), []
@@ -153,6 +154,8 @@ class JointClock(IntervalClock):
         rows = table["row"].to_numpy()
         self._fit_misfit(table, _at_most(CHECKS, known)[:, chosen])
         self._fit_widening(table.assign(real=age[rows], study=study[rows]), independent)
+        if folds.by_study:
+            self.widening_ = widening.with_youth_limited(self.widening_)
 
     def _fit_misfit(self, checks: pd.DataFrame, trained: np.ndarray) -> None:
         """Learn which distances from the curves are usual, too far and too close."""
@@ -219,11 +222,10 @@ class JointClock(IntervalClock):
         return np.asarray(found["distance"] / np.sqrt(least) / for_age)
 
 
-def _inner_folds(
-    age: np.ndarray, study: np.ndarray, cluster: np.ndarray
+def _enough_checks(
+    folds: Folds, study: np.ndarray, cluster: np.ndarray
 ) -> tuple[np.ndarray, list[np.ndarray], int]:
     """Mark who trains in each fold, list the rows to check, and count the independent ones."""
-    folds = make_folds(age, study, cluster, STUDY_FOLDS)
     checked = [np.flatnonzero(marks) for marks in folds.checked]
     independent = min(cluster.max() + 1, CHECKS)
     if folds.by_study:

@@ -67,7 +67,7 @@ def patchiness(variance: np.ndarray, absent: np.ndarray) -> np.ndarray:
 
 
 def factorise(shared: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Write Σ as LLᵀ + a diagonal. This is exact for up to `MOST_FACTORS` CpGs."""
+    """Write Σ as LLᵀ + a diagonal, weakest factor first. It is exact up to `MOST_FACTORS` CpGs."""
     total = shared.diagonal() + own
     sd = np.sqrt(total)
     variances, directions = leading(shared / np.outer(sd, sd), min(len(sd), MOST_FACTORS))

@@ -121,7 +121,9 @@ class _Precision:
         identity = np.eye(n_factors)
         for rows in same_rows(measured):
             own = self._measured_gram(gram, measured[rows[0]])
-            root, scores, _ = dposv(identity + own[factors, factors], own[factors, terms])
+            # Transposing the symmetric A gives LAPACK its own layout without a copy.
+            inner = identity + own[factors, factors]
+            root, scores, _ = dposv(inner.T, own[factors, terms], lower=1, overwrite_a=1)
             self._roots.append((rows, root))
             self._curve_scores[rows] = scores
             self.curve_products[rows] = own[terms, terms] - own[terms, factors] @ scores
@@ -147,7 +149,7 @@ class _Precision:
         """Return Σ⁻¹(x − C · terms) for each sample x, given its Lᵀx."""
         scores = np.empty_like(on_factors)
         for rows, root in self._roots:
-            scores[rows] = dpotrs(root, on_factors[rows].T)[0].T
+            scores[rows] = dpotrs(root, on_factors[rows].T, lower=1)[0].T
         scores -= np.einsum("sft,st->sf", self._curve_scores, terms)
         return np.asarray((values - np.c_[scores, terms] @ self.design.T) * self.measured)
 

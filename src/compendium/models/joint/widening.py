@@ -21,11 +21,14 @@ MISFIT_LIMITS = (1, 4)
 # A laboratory whose samples fit worse may also be further off, by this power of their misfit.
 LAB_OFFSET_POWER = 1.5
 LAB_MISFIT_LIMITS = (0.8, 1.25)
-# Curves are steep in youth, where a batch is worth fewer years. Its effect grows until this share
-# of the trained ages.
-LAB_OFFSET_GROWN = 0.4
+# Curves are steep in childhood, where a batch is worth few years. Its effect grows to the full
+# between these shares of the trained ages.
+LAB_OFFSET_GROWTH = (0.12, 0.36)
 # The term for youth fades over this share of the trained ages.
 YOUTH_SCALE = 0.1
+# Leaving out a study of children may leave hardly any to train on, which overstates the whole
+# clock's errors there. So left-out studies widen for youth by this factor at most.
+MOST_FOR_YOUTH = 2
 # The quantile regression: its ridge in samples, and the width of its smoothing in log error.
 PENALTY = 3.0
 SMOOTHING = 0.2
@@ -92,7 +95,7 @@ def widening_features(checks: pd.DataFrame, age_range: list[float]) -> np.ndarra
 
 def lab_reach(checks: pd.DataFrame, age_range: list[float], lab_offset: float) -> np.ndarray:
     """Return the reach of an unknown laboratory's offset, whose SD in adults is `lab_offset`."""
-    grown = (_life(checks, age_range) / LAB_OFFSET_GROWN).clip(max=1)
+    grown = np.interp(_life(checks, age_range), LAB_OFFSET_GROWTH, [0, 1])
     unlike = checks["misfit"].clip(*LAB_MISFIT_LIMITS) ** LAB_OFFSET_POWER
     return np.asarray(ndtri((1 + LEVEL) / 2) * lab_offset * grown * unlike)
 
@@ -123,6 +126,12 @@ def fit_widening(features: np.ndarray, ratio: np.ndarray, weight: np.ndarray) ->
     # Neither fewer CpGs nor a worse fit may buy a narrower interval than the model's own.
     *on_age, on_share, on_misfit = slopes
     return np.array([*on_age, min(on_share, 0), max(on_misfit, 0)])
+
+
+def with_youth_limited(slopes: np.ndarray) -> np.ndarray:
+    """Apply `MOST_FOR_YOUTH` to the slopes on `widening_features`."""
+    level, on_age, on_youth, *others = slopes
+    return np.array([level, on_age, min(on_youth, np.log(MOST_FOR_YOUTH)), *others])
 
 
 def conformal_step(ratio: np.ndarray, weight: np.ndarray, n_independent: int) -> float:
