@@ -162,7 +162,7 @@ def test_short_and_empty_bins_are_counted(page, cohort):
     chapter, read = page("kde_construction")
     adults = cohort.subset(cohort.age > 14)
     kde_construction.bins(chapter, WKDEClock(weighted=False).fit(adults.betas, adults.age))
-    assert "3 had fewer than 15 people and 2 had none" in read()[0]
+    assert "at the ages 0–5, 5–10, 10–15, and nobody in 2 of" in read()[0]
 
 
 def test_counts_and_training_figures_are_recorded_without_a_verdict(page, splits):

@@ -35,10 +35,8 @@ def bins(chapter: Chapter, clock: WKDEClock) -> None:
     """Say how many people the binned maps rest on, and which bins were short."""
     short = clock.short_bins()
     empty = sum(not count for count in short.values())
-    lacking = (
-        f"Of the {len(clock.bin_counts_)} bins, {len(short)} had fewer than {clock.per_bin} people "
-        f"and {empty} had none. The short ones are the ages {', '.join(short)}."
-    )
+    lacking = f"There were fewer than {clock.per_bin} at the ages {', '.join(short)}"
+    lacking += f", and nobody in {empty} of those bins." if empty else "."
     chapter.say(
         f"The maps rest on {clock.bin_counts_.sum():,} people. "
         + (lacking if short else "Every bin is full.")
