@@ -86,7 +86,9 @@ def ours(sites):
 
 
 def with_pandas(folder):
-    return lambda: pd.read_table(folder / "matrix", skiprows=2, index_col=0, nrows=K450)
+    return lambda: pd.read_table(
+        folder / "matrix", compression="gzip", skiprows=2, index_col=0, nrows=K450
+    )
 
 
 def with_polars(sites):
