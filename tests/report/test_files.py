@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -94,6 +95,16 @@ def test_the_command_goes_from_files_to_the_page(command, tmp_path):
     assert code == 1
     assert "Did you mean 'group'" in said
     assert not (tmp_path / "refused").exists()
+
+
+def test_a_study_in_which_every_array_fails_still_gets_its_page(tmp_path):
+    cohort = case_control(12)
+    signals = {"log_methylated": 9, "log_unmethylated": 9, "intensity_passes": False}
+    cohort = replace(cohort, samples=cohort.samples.assign(failed_probes=0.2, **signals))
+    report = make_report(cohort, clocks=clocks(), test="group")
+    assert "12 of the 12 samples of the cohort failed" in report.warnings[0]
+    assert report.tests["samples"][0] == 12
+    assert (report.save(tmp_path).parent / "figures/signals.svg").exists()
 
 
 def test_data_that_no_clock_can_read_are_refused():
