@@ -15,6 +15,8 @@ from compendium.stats.studies import summarise_studies
 PROBES = pd.read_csv(Path(__file__).with_name("blood_probes.csv"), comment="#", index_col=0)
 FIVE = ["cg16867657", "cg22454769", "cg19283806", "cg11807280", "cg00329615"]
 PUBLISHED = ["skin-blood", "horvath", "hannum", "phenoage", "hrsinch-phenoage"]
+BANDS = {0: "Under 1", 1: "1 to 12", 13: "13 to 17", 18: "18 to 39", 40: "40 to 59", 60: "60 to 79"}
+BANDS |= {80: "80 and over"}
 # Simulated laboratories to a study, for the changes that are drawn at random.
 LABS = 5
 CALIBRATION_SAMPLES = 20
@@ -79,7 +81,7 @@ def left_out(everyone, clocks):
     tables = {name: pd.concat(copies, ignore_index=True) for name, copies in parts.items()}
     measured = tables["As measured"]
     show("Left-out study", pd.concat([by_group(measured, g) for g in (measured["study"], "All")]))
-    bands = pd.cut(measured["age"], [0, 1, 13, 18, 40, 60, 80, 120], right=False)
+    bands = pd.cut(measured["age"], [*BANDS, np.inf], right=False, labels=list(BANDS.values()))
     show("Real age", by_group(measured, bands))
     show("Adults", pd.DataFrame({name: hardened(table) for name, table in tables.items()}).T)
     levels(controls, clocks)
