@@ -69,3 +69,9 @@ def test_a_letter_after_a_sample_of_betas_is_part_of_its_name(ids, clean):
 def test_samples_in_percent_whose_names_look_like_something_else(ids, digits, clean):
     table = (clean * 100).round(digits).set_axis(ids.split()).T
     assert list(read_cohort(table).betas.index) == ids.split()
+
+
+def test_standard_errors_beside_betas_are_no_samples(clean, same):
+    same(
+        read_cohort(pd.concat([clean.T.add_suffix("_beta"), clean.T.add_suffix("_SE") / 9], axis=1))
+    )

@@ -78,3 +78,8 @@ def test_logits_are_not_taken_for_m_values(clean, write, refusal, same):
     path = write(np.log(clean / (1 - clean)).to_csv(), "logit_meth.csv")
     assert "--scale m-value|logit" in refusal(path)
     same(read_cohort(path, scale="logit"))
+
+
+def test_minus_one_among_percentages_is_a_code_and_no_overshoot(clean, refusal):
+    assert "has -1 at cg9" in refusal((clean * 100).assign(cg9=-1))
+    assert read_cohort((clean * 100).assign(cg9=-0.7)).betas["cg9"].eq(0).all()

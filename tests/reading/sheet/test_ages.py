@@ -80,7 +80,9 @@ def test_an_age_of_something_else_is_offered_and_not_taken(name, with_column):
     assert name in cohort.notes_of(Kind.UNKNOWN)[0]
 
 
-@pytest.mark.parametrize("name", ["age_ind", "Alter_Kind", "age_dad", "age at week 12", "age_w2"])
+@pytest.mark.parametrize(
+    "name", ["age_ind", "Alter_Kind", "age_dad", "age at week 12", "age_w2", "age_on_day_of_draw"]
+)
 def test_the_end_of_a_word_or_a_visit_is_no_unit(name, with_column):
     assert list(with_column(name, [31, 32], age_column=name).age) == [31, 32]
 

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from compendium.errors import InputError, examples
 from compendium.reading.formats.table import LEADING_SITES, Chunk, Table, Wanted, WantedRows
 from compendium.reading.matrix import scale as scales
 from compendium.reading.matrix.cuts import SampleRows, SiteRows
+from compendium.reading.matrix.gap_codes import mask_gap_codes
 from compendium.reading.matrix.layout import Layout, find_layout
 from compendium.reading.matrix.values import ValueReader, value_reader
 from compendium.reading.matrix.zeros import mask_zeros
@@ -90,9 +91,11 @@ class Matrix:
         elif options.scale is None:
             scales.check_one_scale(pd.DataFrame(values, cut.samples), self.scale, name)
         values = scales.to_fractions(values, self.scale)
+        leading = cache(partial(self._leading_of, chunk, cut.rows))
+        if self.reader.offset is None and options.zeros != "keep":
+            changes += mask_gap_codes(values, cut.sites, leading, self.scale)
         # A zero that comes from signals, counts or M-values was measured.
         if options.zeros or (self.reader.offset is None and self.scale not in scales.LOGARITHMIC):
-            leading = partial(self._leading_of, chunk, cut.rows)
             changes += mask_zeros(values, cut.sites, leading, self.scale, options.zeros)
         values, clipped = scales.into_range(
             values, cut.samples, cut.sites, self.scale, options.out_of_range, name

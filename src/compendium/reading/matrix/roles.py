@@ -56,6 +56,7 @@ _TERSE_ROLES = {
     Role.P: _pattern("p|det(?:ection)?"),
     Role.UNMETHYLATED: _pattern("u|un|uc|n~canonical"),
     Role.METHYLATED: _pattern("m|me|mc|n~mod"),
+    Role.UNUSED: _pattern("se|sd|std~err(?:or)?"),
 }
 _PAST_ANY_PERCENTAGE = re.compile(r"\d{4,}[.,]\d+")
 _GENOME_STUDIO = re.compile(r".+\.(AVG_Beta|Signal_A)")
@@ -175,6 +176,7 @@ def _terse_roles(split: _Split, columns: Columns) -> _Split:
     present = set((split | guesses).values())
     partners: dict[Role | None, list[Role | None]] = {
         Role.P: [None, Role.BETA, Role.METHYLATED],
+        Role.UNUSED: [Role.BETA],
         Role.UNMETHYLATED: [Role.METHYLATED],
         Role.METHYLATED: [Role.UNMETHYLATED, Role.COVERAGE],
     }
@@ -186,6 +188,8 @@ def _terse_roles(split: _Split, columns: Columns) -> _Split:
 
 
 def _fit_role(cells: Sequence[str], role: Role) -> bool:
+    if role == Role.UNUSED:
+        return True
     if role == Role.P:
         return _are_near_zero(cells)
     return _are_whole(cells) or any(map(_PAST_ANY_PERCENTAGE.fullmatch, cells))

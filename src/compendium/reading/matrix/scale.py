@@ -98,6 +98,11 @@ def to_fractions(values: np.ndarray, scale: str) -> np.ndarray:
         return np.where(coded, values, 1 / (1 + power(-values.clip(-100, 100))))
 
 
+def _has_overshoot(percentages: np.ndarray) -> bool:
+    """Tell what a normalisation pushed out of range from a code such as -1, which is whole."""
+    return bool((percentages > 0).any() or (percentages.round(6) % 1).any())
+
+
 def into_range(
     fractions: np.ndarray,
     samples: list[str],
@@ -111,6 +116,8 @@ def into_range(
     if not outside.any():
         return fractions, Counter()
     far = np.abs(fractions - 0.5) > 0.5 + _SLACK
+    if scale == "percent" and not _has_overshoot(fractions[outside] * 100):
+        far = outside
     if action == "refuse" or (action is None and far.any()):
         sample, site = np.argwhere(far if far.any() else outside)[0]
         shown = fractions[sample, site] * (100 if scale == "percent" else 1)

@@ -56,26 +56,25 @@ def mask_zeros(
 
 def _cannot_be_zero(sites: list[str], leading: pd.DataFrame, scale: str) -> np.ndarray:
     """Mark, as samples × `sites`, where a zero is a gap."""
-    probes = _are_probes(sites)
+    probes = are_probes(sites)
     if not probes.any() or (scale == "percent" and leading.shape[1] < _LARGEST_PANEL):
         return np.zeros((len(leading), len(sites)), bool)
     values, measured = leading.to_numpy(), leading.count(axis=1).to_numpy()
     from_array = (values == 1).sum(axis=1) <= _ONES_OF_SEQUENCING * measured
-    impossible = ((values == 0) & _are_methylated(list(leading.columns))).sum(axis=1)
+    impossible = ((values == 0) & are_methylated(list(leading.columns))).sum(axis=1)
     coded = impossible >= np.maximum(_CODED_COUNT, _CODED_SHARE * measured)
-    return np.asarray(
-        from_array[:, None] & np.where(coded[:, None], probes, _are_methylated(sites))
-    )
+    return np.asarray(from_array[:, None] & np.where(coded[:, None], probes, are_methylated(sites)))
 
 
-def _are_probes(sites: list[str]) -> np.ndarray:
+def are_probes(sites: list[str]) -> np.ndarray:
     """Mark an array's probes, but for those of genotypes, where 0 is one of three values."""
     return np.array([site[0] == "c" and bool(PROBE.fullmatch(site)) for site in sites], bool)
 
 
-def _are_methylated(sites: list[str]) -> np.ndarray:
+def are_methylated(sites: list[str]) -> np.ndarray:
+    """Mark the probes that are not known to be all but unmethylated."""
     unmethylated = _unmethylated_probes()
-    return _are_probes(sites) & np.array([site not in unmethylated for site in sites], bool)
+    return are_probes(sites) & np.array([site not in unmethylated for site in sites], bool)
 
 
 @cache

@@ -77,7 +77,7 @@ def _unit_in_name(column: str) -> str:
     """Find the unit in a name such as ``AgeDays``. In ``age at week 12`` there is none."""
     parts = [re.sub(r"^age(in)?(?=\w\w)", "", word) for word in words(column)]
     for before, word, after in zip(["", *parts], parts, [*parts[1:], ""], strict=False):
-        names_a_visit = before.isdigit() or after.isdigit()
+        names_a_visit = before.isdigit() or after.isdigit() or before in ("on", "at")
         # A lone m may as well be a mother's, and any other letter must follow "age".
         too_short = word == "m" or (len(word) == 1 and before not in ("age", "in"))
         if word in _UNITS and not (names_a_visit or too_short):
