@@ -126,7 +126,7 @@ chapter.say(splits.describe())
 # %%
 wanted = set(training.betas).union(*(clock.sites_ for clock in nine))
 extra = chapter.read_if_given(
-    arrays, role="arrays", sites=sorted(wanted), whole_array_stats=True
+    arrays, role="published clocks", sites=sorted(wanted), whole_array_stats=True
 )
 
 # %% tags=["bookkeeping"]
