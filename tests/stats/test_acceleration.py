@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compendium.errors import InputError
-from compendium.stats.acceleration import compare_groups, residuals, unusual_samples
+from compendium.stats.acceleration import compare_groups, residuals
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 PEOPLE = pd.read_csv(REFERENCE / "acceleration_people.csv")
@@ -69,24 +69,6 @@ def test_coded_groups_with_gaps_and_a_tiny_group():
 def test_comparisons_that_cannot_be_made_are_refused(changes, control, message):
     with pytest.raises(InputError, match=message):
         compare(PEOPLE.assign(**changes), ["age", "study"], control)
-
-
-def test_planted_oddities_are_named_and_nothing_else():
-    even = np.linspace(-1, 1, 40)
-    table = pd.DataFrame({"predicted_age": 50.0, "age_residual": even, "misfit": even})
-    table = table.assign(variation_score=even, sites_used=100)
-    table.loc[0, ["predicted_age", "sites_used"]] = np.nan, 3
-    table.loc[[1, 2], "age_residual"] = 9, -9
-    table.loc[[3, 4], "misfit"] = 9, -9
-    table.loc[5, "variation_score"] = 9
-    assert unusual_samples(table).loc[lambda reason: reason != ""].to_dict() == {
-        0: "no age; many gaps",
-        1: "much older than its stated age",
-        2: "much younger than its stated age",
-        3: "its CpGs disagree about its age",
-        5: "high variation score",
-    }
-    assert list(unusual_samples(table[1:2])) == [""]
 
 
 @pytest.mark.parametrize("dtype", [object, "category"])

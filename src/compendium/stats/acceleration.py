@@ -11,12 +11,10 @@ from compendium.stats.design.repeats import repeat_columns
 from compendium.stats.groups import FEWEST_PER_GROUP
 from compendium.stats.linear.regression import corrected, regress
 
-# With fewer samples to spare, a regression or a spread describes mostly noise.
+# With fewer samples to spare, a regression describes mostly noise.
 FEWEST_SPARE = 8
 MOST_GROUPS = 12
 _AGE_NAMES = ("age", "age years", "chronological age")
-_FAR = 4
-_MAD_TO_SD = 1.4826
 
 
 def residuals(
@@ -38,26 +36,6 @@ def residuals(
     fitted = True if fit_on is None else fit_on[predicted.index].to_numpy(bool)
     fit = regress(design, predicted.to_numpy(float, na_value=np.nan), fitted)
     return pd.Series(fit.residuals if fit.spare >= FEWEST_SPARE else np.nan, predicted.index)
-
-
-def unusual_samples(table: pd.DataFrame) -> pd.Series:
-    """Say why each row of a table of ages deserves a second look, or give an empty string.
-
-    A score stands out if it is over four robust standard deviations from the cohort's median.
-    """
-    far = {column: _robust_z(table[column]) for column in table.select_dtypes("number")}
-    none = pd.Series(0, table.index)
-    reasons = {
-        "no age": table["predicted_age"].isna(),
-        "much older than its stated age": far.get("age_residual", none) > _FAR,
-        "much younger than its stated age": far.get("age_residual", none) < -_FAR,
-        "its CpGs disagree about its age": far.get("misfit", none) > _FAR,
-        "high variation score": far.get("variation_score", none) > _FAR,
-        "many gaps": table["sites_used"] < 0.9 * table["sites_used"].median(),
-    }
-    words = np.array(list(reasons))
-    rows = np.column_stack(list(reasons.values()))
-    return pd.Series(["; ".join(words[row]) for row in rows], table.index, dtype=object)
 
 
 def compare_groups(
@@ -138,10 +116,3 @@ def _age_named(covariates: pd.DataFrame) -> pd.DataFrame:
         if "age" in covariates
         else covariates.rename(columns=dict.fromkeys(found[:1], "age"))
     )
-
-
-def _robust_z(values: pd.Series) -> pd.Series:
-    if values.count() <= FEWEST_SPARE:
-        return values * np.nan
-    deviation = values - values.median()
-    return deviation / (_MAD_TO_SD * deviation.abs().median() or np.nan)
