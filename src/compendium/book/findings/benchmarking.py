@@ -58,7 +58,7 @@ def ranking(chapter: Chapter, splits: Splits, errors: pd.DataFrame) -> None:
     leading = min(groups)
     ranked = groups[leading].median().sort_values()
     table = pd.DataFrame({group: rows.apply(design.spread) for group, rows in groups.items()})
-    ranges = ": the median of the splits, and their range" if len(splits) > 1 else ""
+    ranges = design.spread_in_words(splits)
     chapter.table(
         table.loc[ranked.index].rename_axis("method"),
         f"Median validation error in years of methods trained on the same people{ranges}.",

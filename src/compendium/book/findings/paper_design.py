@@ -61,6 +61,11 @@ def spread(by_split: pd.Series, digits: int = 1, unit: str = "") -> str:
     return f"{median}{unit}" if low == high else f"{median}{unit} ({low} to {high})"
 
 
+def spread_in_words(splits: Splits) -> str:
+    """End the caption of a table whose cells come from `spread`."""
+    return ": the median of the splits, and their range" if len(splits) > 1 else ""
+
+
 def setting(splits: Splits) -> str:
     """Begin a sentence with the kind of test that these splits are."""
     if len(splits) > 1:

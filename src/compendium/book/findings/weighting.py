@@ -23,7 +23,7 @@ _FAILING_DROP_IN_R2 = 0.1
 def signatures(chapter: Chapter, splits: Splits, scores: pd.DataFrame) -> None:
     """Tabulate the eight clocks, and say what the weights and the extra CpGs bought."""
     show_stored(chapter, splits, "splits")
-    ranges = ": the median of the splits, and their range" if len(splits) > 1 else ""
+    ranges = design.spread_in_words(splits)
     caption = f"Median error in years, and R², of four clocks with few and with many CpGs{ranges}."
     chapter.table(_summary(scores), caption, store="signatures")
     show_stored(chapter, splits, "signatures")

@@ -19,12 +19,6 @@ from compendium.models.wkde.maps import BIN_STARTS, age_bins, age_grid
 TRAINING_AGES = (1, 101)
 VALIDATION_AGES = (2, 79)
 PER_BIN = 15
-RULE = (
-    f"More than half of the studies train, on people aged {TRAINING_AGES[0]} to "
-    f"{TRAINING_AGES[1]}, with at least {PER_BIN} in every five-year bin to 90 and {PER_BIN} older "
-    f"than that. At least a third of the studies validate, on people aged {VALIDATION_AGES[0]} to "
-    f"{VALIDATION_AGES[1]}."
-)
 # Each study doubles the ways to split. Past this many studies, only a random draw is searched.
 _MOST_STUDIES_LISTED = 19
 _WAYS_DRAWN = 20_000
