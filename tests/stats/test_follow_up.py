@@ -43,3 +43,18 @@ def test_times_that_differ_by_rounding_tie():
 def test_doubtful_follow_up_is_refused(sheet, change, message):
     with pytest.raises(InputError, match=message):
         follow_up(sheet.assign(**change))
+
+
+@pytest.mark.parametrize("name", ["censored", "is_alive", "Survived"])
+def test_ones_that_may_mean_survival_are_refused_but_words_are_read(name):
+    sheet = pd.DataFrame({"years": [3, 4], name: [1, 0]})
+    with pytest.raises(InputError, match="its name says the opposite"):
+        follow_up(sheet, event=name)
+    worded = sheet.assign(**{name: ["alive", "dead"]})
+    assert follow_up(worded, event=name)["died"].tolist() == [0, 1]
+
+
+def test_times_for_the_dead_alone_are_refused():
+    sheet = pd.DataFrame({"years": [3, 4, None, None], "died": [1, 1, 0, 0]})
+    with pytest.raises(InputError, match="None of the 2 people without the event has a time"):
+        follow_up(sheet)

@@ -176,7 +176,7 @@ def test_p_ignores_the_unit_of_the_factor_and_any_trend_with_age(unit, slope):
         ({}, {"correction": "tukey"}, "holm"),
         ({}, {"baseline": {"smoking": "no"}}, "current, ex, never"),
         ({"dose": ["lost"] * 3 + [*range(87)]}, {}, "dose is mostly numbers, but 3 .* lost"),
-        ({"dose": [f"{n} ng" for n in range(90)]}, {}, "dose has 90 different texts"),
+        ({"dose": [f"about {n}" for n in range(90)]}, {}, "dose has 90 different texts"),
         ({"street": PEOPLE["street"][2:]}, {"cluster": "street"}, "2 samples have no street"),
     ],
 )

@@ -1,12 +1,16 @@
 """Reading times and deaths from a sample sheet."""
 
+import re
+
 import pandas as pd
 
 from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice, examples
+from compendium.stats.design.factors import words_of
 
 _PER_YEAR = {"years": 1, "months": 12, "days": 365.25}
 _LONGEST_YEARS = 125
+_NAME_OF_SURVIVORS = re.compile(r"(is |still )?(censored|alive|living|survived|survivor)")
 _DIED = dict.fromkeys(["1", "true", "yes", "dead", "died", "deceased"], 1.0)
 _DIED |= dict.fromkeys(["0", "false", "no", "alive", "living", "censored"], 0.0)
 
@@ -37,6 +41,16 @@ def follow_up(
         raise InputError(
             f"Column {event!r} must hold 1 for a death and 0 otherwise, but it holds "
             f"{examples(samples.loc[wrong, event].unique())}. Recode it."
+        )
+    if _NAME_OF_SURVIVORS.fullmatch(words_of(event)) and outcome.isin(["1", "true", "yes"]).any():
+        raise InputError(
+            f"Column {event!r} would be read with 1 for a death, but its name says the opposite. "
+            "Give a column such as 'died', with 1 for a death and 0 otherwise."
+        )
+    if (died == 0).any() and not years[died == 0].count() and years.count():
+        raise InputError(
+            f"None of the {(died == 0).sum():,} people without the event has a time in {time!r}. "
+            "Give each the time for which they were followed."
         )
     # Like R, treat times that differ only by rounding as tied.
     sheet = samples.assign(years=years.round(9), died=died).dropna(subset=["years", "died"])

@@ -55,3 +55,22 @@ def test_whole_amounts_get_a_slope_unless_few_and_only_adjusted_for(name):
 @pytest.mark.parametrize("values", [["a", "b", "a"], [0, 1, 1], [-1, 2, 3]])
 def test_levels_and_signed_numbers_are_not_logged(values):
     assert list(exposure_scales(pd.Series(values))[0]) == ["as given"]
+
+
+@pytest.mark.parametrize("code", [-9, -99, 999, 9999])
+def test_a_code_for_missing_values_is_a_gap(code):
+    bmi = pd.Series([*np.linspace(15, 40, 30), code, code], name="bmi")
+    column = read_column(bmi)
+    assert column.values.count() == exposure_scales(bmi)[0]["as given"].count() == 30
+    assert column.notes == [f"in bmi, {code} (2) is taken for a missing value"]
+
+
+@pytest.mark.parametrize("values", [[200.5, 640, 999, 1500], [-12.5, -9, 0, 7]])
+def test_the_same_number_among_its_like_stays(values):
+    assert read_column(pd.Series(values, name="amount")).values.tolist() == values
+
+
+def test_many_numbers_with_one_unit_are_amounts_and_a_few_are_arms():
+    weights = pd.Series([f"{kg} kg" for kg in range(60, 90)], name="weight")
+    assert read_column(weights).values.tolist() == list(range(60, 90))
+    assert not read_column(pd.Series(["0 mg", "10 mg", "20 mg"] * 10, name="dose")).is_amount

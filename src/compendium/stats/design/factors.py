@@ -30,6 +30,8 @@ _NAME_OF_LABELS = re.compile(
 # Adjusting for levels removes all that a slope would, and these few cost little.
 _MOST_CODES = 12
 _SAMPLES_PER_CODE = 10
+_LARGE_MISSING_CODES, _NEGATIVE_MISSING_CODES = (999, 9999, 99999), (-9, -99)
+_NUMBER_AND_UNIT = r"^\s*(?P<number>-?\d*\.?\d+)\s*(?P<unit>[a-zA-Zµμ%][a-zA-Zµμ/²]*2?)\s*$"
 
 
 class Column(NamedTuple):
@@ -61,7 +63,7 @@ def read_column(column: pd.Series, *, as_levels: bool = False, nuisance: bool = 
             f"{column.name} is mostly numbers, but {len(odd):,} values are not: "
             f"{examples(unread[odd.index].unique())}. Make them numbers or blanks."
         )
-    return amounts
+    return _without_missing_codes(amounts)
 
 
 def words_of(name: object) -> str:
@@ -101,9 +103,11 @@ def exposure_scales(column: pd.Series) -> tuple[pd.DataFrame, list[str]]:
     amounts = _amounts(column)
     if amounts is None or _are_labels(amounts.values, nuisance=False):
         return column.to_frame("as given"), []
-    numbers, notes = amounts.values, [f"{note[0].upper()}{note[1:]}." for note in amounts.notes]
+    text = column[amounts.values.isna()].dropna()
+    numbers, rules = _without_missing_codes(amounts)
+    notes = [f"{rule[0].upper()}{rule[1:]}." for rule in rules]
     scales = numbers.to_frame("as given")
-    if len(text := column[numbers.isna()].dropna()):
+    if len(text):
         notes.append(
             f"Left out {len(text):,} values that are not numbers: {examples(text.unique())}."
         )
@@ -150,6 +154,8 @@ def _amounts(column: pd.Series) -> Column | None:
     if pd.api.types.is_numeric_dtype(column):
         return Column(column.astype(float), [])
     codes, texts = pd.factorize(column)
+    if not names_labels(column.name):
+        texts = _without_shared_unit(texts)
     measured = pd.Series(pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan))
     if not measured.count():
         return None
@@ -162,6 +168,30 @@ def _amounts(column: pd.Series) -> Column | None:
     if amounts.count() < column.count() / 2:
         return None
     return Column(amounts, [f"in {column.name}, {examples(rules)}"] if rules else [])
+
+
+def _without_shared_unit(texts: pd.Index) -> pd.Index:
+    """Read "70 kg" as 70, unless there are few enough texts to be arms, such as doses."""
+    if len(texts) <= _MOST_CODES:
+        return texts
+    parts = texts.astype(str).str.extract(_NUMBER_AND_UNIT)
+    if parts["unit"].nunique() != 1:
+        return texts
+    return texts.where(parts["unit"].isna().to_numpy(), parts["number"].to_numpy())
+
+
+def _without_missing_codes(amounts: Column) -> Column:
+    """Make gaps of a code such as -9 or 999, if it lies far from all the other values."""
+    values, notes = amounts.values, list(amounts.notes)
+    is_code = values.abs().isin(_LARGE_MISSING_CODES) | values.isin(_NEGATIVE_MISSING_CODES)
+    if not is_code.any() or (rest := values[~is_code].dropna()).nunique() < 2:
+        return amounts
+    low, high = rest.min(), rest.max()
+    is_far = ~values.between(low - (high - low), high + (high - low))
+    missing = is_code & (is_far | ((values < 0) & (low >= 0)))
+    for code, count in values[missing].value_counts().items():
+        notes.append(f"in {values.name}, {code:g} ({count:,}) is taken for a missing value")
+    return Column(values.mask(missing), notes)
 
 
 def _are_labels(numbers: pd.Series, nuisance: bool) -> bool:
