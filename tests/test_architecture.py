@@ -4,6 +4,7 @@ from compendium.files import PACKAGE
 
 FLOW = [
     "errors",
+    "wording",
     "files",
     "receipts",
     "output_folder",

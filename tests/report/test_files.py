@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from fixtures.study import case_control, clocks
 
 from compendium import InputError, load_clock, make_report, save_clock
-from compendium.report.wording import number, p_value
+from compendium.report.numbers import number, p_value
 
 LABELS = {"control": "对照", "case": "<script>$0_$25k"}
 

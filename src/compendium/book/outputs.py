@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from compendium.wording import with_minus
+
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
@@ -37,8 +39,7 @@ def number(value: object) -> str:
         return "–"
     if isinstance(value, Integral) or 100 <= abs(float(value)) < 1e15:
         return f"{float(value):,.0f}"
-    # A true minus sign, because a line can break after a hyphen.
-    return f"{float(value):.3g}".replace("-", "−")
+    return with_minus(float(value), ".3g")
 
 
 def paragraph(text: str, kind: str = "computed") -> str:

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from compendium.figures.estimates import signed, with_limits
 from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.figures.wording import signed, with_limits
 from compendium.stats.case_control import CaseControlStudy
 
 _ARMS = {"training": GREY, "control": COLOURS[0], "case": COLOURS[1], "treated": COLOURS[2]}

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from compendium.errors import InputError, check_choice
+from compendium.figures.estimates import with_limits
 from compendium.figures.survival import kaplan_meier
 from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.figures.wording import with_limits
 from compendium.stats.mortality import PAPER_SITE, SurvivalStudy
 from compendium.stats.survival import extremes
 

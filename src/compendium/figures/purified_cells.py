@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from compendium.figures.estimates import signed, with_limits
 from compendium.figures.theme import COLOURS, GREY, panels
-from compendium.figures.wording import signed, with_limits
 
 _STRIP_WIDTH = 0.3
 _HEADINGS = {"n": "samples", "holm": "p (Holm)"}

@@ -8,12 +8,11 @@ import pandas as pd
 
 from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError
-from compendium.figures.wording import listed
 from compendium.report.question import Question
-from compendium.report.wording import count
 from compendium.stats.associations import associations
 from compendium.stats.linear.regression import corrected
 from compendium.stats.trials import Change, changes
+from compendium.wording import count, listed
 
 MAIN, WITH_CELLS = "main", "cell mix"
 # Starts the name of the column that joins related samples, so that it is none of the sheet's.

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from compendium.errors import examples
-from compendium.figures.wording import listed
 from compendium.report.effects import MAIN
 from compendium.report.measures import FEWEST_TO_SCORE
+from compendium.report.numbers import SIGNIFICANT, amount, interval, number, p_value, percent
 from compendium.report.repeats import DESIGNS
 from compendium.report.results import Results
 from compendium.report.scores import CALENDAR_AGE
-from compendium.report.wording import SIGNIFICANT, amount, count, interval, number, p_value, percent
+from compendium.wording import count, listed
 
 SAMPLES, AGES = "Samples", "Ages"
 _MOST_NAMED = 4
@@ -158,7 +158,7 @@ def _about_change(results: Results) -> str:
     rows = table[(table["clock"] == clock) & (table["visits"] == visits)]
     arms = [
         f"{number(row.mean, signed=True)} {unit} in {row.arm} "
-        f"({row.people:,} {'person' if row.people == 1 else 'people'})"
+        f"({count(row.people, 'person', 'people')})"
         for row in rows.itertuples()
     ]
     return f"From {visits}, the clock {clock} changes on average by {listed(arms)}."

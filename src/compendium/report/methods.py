@@ -5,13 +5,12 @@ from importlib.metadata import version
 from typing import NamedTuple
 
 from compendium.clocks.catalogue import Citation
-from compendium.figures.wording import listed
 from compendium.files import DISTRIBUTION
 from compendium.report.effects import MAIN, WITH_CELLS
 from compendium.report.papers import PAPERS
 from compendium.report.results import Results
-from compendium.report.wording import count
 from compendium.stats.design.age_curve import age_curve
+from compendium.wording import count, listed
 
 _CELL_PAPERS = {"450K": "reinius2012", "EPIC": "salas2018"}
 

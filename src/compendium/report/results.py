@@ -14,9 +14,9 @@ from compendium.models.base import Clock
 from compendium.report import measures, repeats
 from compendium.report.checks.screen import Screening, screen
 from compendium.report.effects import COLUMNS, SHARED, Study, find_effects
+from compendium.report.numbers import percent
 from compendium.report.question import Question
 from compendium.report.scores import Scores
-from compendium.report.wording import percent
 
 # With fewer, five more covariates leave nothing to test with, and only add to the correction.
 _FEWEST_FOR_CELL_MIX = 20

@@ -9,6 +9,7 @@ from compendium.book.chapter import Chapter
 from compendium.book.claims_table import badge, claims_html, folded
 from compendium.cache_keys import provenance
 from compendium.files import DATA, read_yaml
+from compendium.wording import count, listed
 
 _PLURALS = {
     "holds": "hold",
@@ -50,14 +51,13 @@ def conclude(chapter: Chapter, claims: pd.DataFrame) -> None:
 def tally_of(verdicts: list[str]) -> str:
     """Count the verdicts of the main claims in a sentence."""
     parts = [
-        f"{count} {words if count == 1 else plural}"
+        count(verdicts.count(words), words, plural)
         for words, plural in _PLURALS.items()
-        if (count := verdicts.count(words))
+        if words in verdicts
     ]
     if not parts:
         return "These chapters test none of the papers' main claims."
-    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"Of the papers' main claims, {listed}."
+    return f"Of the papers' main claims, {listed(parts)}."
 
 
 def judge(rows: pd.DataFrame) -> tuple[str, str]:

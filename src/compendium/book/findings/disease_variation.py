@@ -8,8 +8,8 @@ from compendium.book.chapter import Chapter
 from compendium.book.findings.paper_clock import unlike_the_papers
 from compendium.book.findings.reader_notes import pass_on_notes
 from compendium.book.findings.real_results import answer_from_stored, answer_from_this_run
-from compendium.figures.wording import listed
 from compendium.stats.case_control import CaseControlStudy
+from compendium.wording import listed
 
 Studies = Mapping[str, CaseControlStudy]
 

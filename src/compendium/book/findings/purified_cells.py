@@ -10,8 +10,9 @@ from compendium.book.findings.paper_clock import unlike_the_papers
 from compendium.book.findings.reader_notes import pass_on_notes
 from compendium.book.findings.real_results import answer_from_stored, answer_from_this_run
 from compendium.cohorts.cohort import Cohort
-from compendium.figures.wording import listed, signed
+from compendium.figures.estimates import signed
 from compendium.stats.cell_types import CellStudy
+from compendium.wording import listed
 
 Studies = Mapping[str, CellStudy]
 Tables = Mapping[str, pd.DataFrame]

@@ -8,9 +8,9 @@ from compendium.book.chapter import Chapter
 from compendium.book.findings.reader_notes import pass_on_notes
 from compendium.book.findings.real_results import answer_from_stored, answer_from_this_run
 from compendium.cohorts.cohort import Cohort
-from compendium.figures.wording import listed
 from compendium.models.base import Clock
 from compendium.stats.panel import GENES, PanelStudy
+from compendium.wording import listed
 
 _PAPER_PEOPLE = 80
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from compendium.book import outputs
 from compendium.book.chapter import Chapter
 from compendium.cohorts.cohort import Cohort
-from compendium.figures.wording import listed
 from compendium.reading.notes import Kind
+from compendium.wording import listed
 
 # A page cannot be understood, or trusted, without these.
 _URGENT = [Kind.PLANTED, Kind.DOUBT]

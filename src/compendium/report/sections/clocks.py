@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 
 from compendium.errors import examples
 from compendium.figures import report as draw
-from compendium.figures.wording import listed
+from compendium.report.numbers import number, percent, whole
 from compendium.report.results import Results
 from compendium.report.sections.blocks import Block, Figures, Panel, Table, formatted, marks
-from compendium.report.wording import number, percent, whole
+from compendium.wording import listed
 
 _LISTED_SAMPLES = 20
 

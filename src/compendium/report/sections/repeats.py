@@ -6,10 +6,10 @@ from functools import partial
 import pandas as pd
 
 from compendium.figures import report as draw
+from compendium.report.numbers import amount, interval, number, whole
 from compendium.report.repeats import DESIGNS
 from compendium.report.results import Results
 from compendium.report.sections.blocks import Block, Columns, Figures, Panel, Table, formatted
-from compendium.report.wording import amount, interval, number, whole
 
 
 def repeats(results: Results) -> Iterator[Block]:

@@ -7,9 +7,10 @@ import pandas as pd
 
 from compendium.errors import examples
 from compendium.figures import report as draw
+from compendium.report.numbers import number, whole
 from compendium.report.results import Results
 from compendium.report.sections.blocks import Block, Figures, Panel, Table, formatted, marks
-from compendium.report.wording import count, number, whole
+from compendium.wording import count
 
 _MOST_LISTED = 30
 

@@ -6,9 +6,9 @@ from functools import partial
 import pandas as pd
 
 from compendium.figures import report as draw
-from compendium.figures.wording import listed
 from compendium.report.effects import MAIN, SIZES, WITH_CELLS, WITH_FAILED
 from compendium.report.findings import notes_on_tests
+from compendium.report.numbers import interval, number, p_value, whole
 from compendium.report.results import Results
 from compendium.report.scores import CALENDAR_AGE
 from compendium.report.sections.blocks import (
@@ -20,9 +20,9 @@ from compendium.report.sections.blocks import (
     formatted,
     marks,
 )
-from compendium.report.wording import interval, number, p_value, whole
 from compendium.stats.design.factors import read_column
 from compendium.stats.follow_up import follow_up
+from compendium.wording import listed
 
 _MODELS = {MAIN: "without cell mix", WITH_CELLS: "with cell mix"}
 _ESTIMATES = {"group": "Difference", "amount": "Slope", "survival": "Hazard ratio per SD"}

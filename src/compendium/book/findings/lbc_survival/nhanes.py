@@ -5,8 +5,8 @@ import pandas as pd
 from compendium.book.chapter import Chapter
 from compendium.book.stored import stored_text
 from compendium.cohorts.nhanes import CELLS, NAME, SCORES, SMOKING, TOP_AGE, read_nhanes
+from compendium.figures.estimates import with_limits
 from compendium.figures.lbc_survival import forest
-from compendium.figures.wording import with_limits
 from compendium.stats.follow_up import follow_up
 from compendium.stats.mortality import hazard_per_sd
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from compendium.book.chapter import Chapter
 from compendium.book.findings.reader_notes import pass_on_notes
-from compendium.figures.wording import with_limits
+from compendium.figures.estimates import with_limits
 from compendium.stats.mortality import SurvivalStudy
 from compendium.stats.survival import cox_scan
 

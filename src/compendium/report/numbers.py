@@ -1,8 +1,10 @@
-"""Numbers and lists as a reader wants them."""
+"""Numbers as a report writes them."""
 
 import math
 
 import pandas as pd
+
+from compendium.wording import with_minus
 
 SIGNIFICANT = 0.05
 
@@ -17,7 +19,7 @@ def number(value: float, *, signed: bool = False) -> str:
     else:
         decimals = 2 if size < 10 else 1 if size < 100 else 0
     style = f",.{decimals}f" if decimals < 7 and size < 1e9 else ".1e"
-    return format(value, ("+" if signed else "") + style).replace("-", "−")
+    return with_minus(value, ("+" if signed else "") + style)
 
 
 def p_value(p: float) -> str:
@@ -25,7 +27,7 @@ def p_value(p: float) -> str:
     if pd.isna(p):
         return "–"
     if p < 0.001:
-        return f"{max(p, 1e-300):.1e}".replace("e-0", "e-").replace("-", "−")
+        return with_minus(max(p, 1e-300), ".1e").replace("e−0", "e−")
     return f"{p:.4f}" if 0.0495 <= p < 0.0505 else f"{p:#.2g}"
 
 
@@ -42,11 +44,6 @@ def percent(share: float) -> str:
 def whole(total: float) -> str:
     """Write a count."""
     return "–" if pd.isna(total) else f"{total:,.0f}"
-
-
-def count(total: float, noun: str = "sample") -> str:
-    """Write a count with its noun."""
-    return f"{whole(total)} {noun}{'' if total == 1 else 's'}"
 
 
 def amount(size: float, unit: str) -> str:

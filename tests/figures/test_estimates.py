@@ -1,11 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from compendium.figures.wording import listed, signed, with_limits
-
-
-def test_a_list_reads_as_in_a_sentence():
-    assert [listed("abc"[:n]) for n in range(4)] == ["", "a", "a and b", "a, b and c"]
+from compendium.figures.estimates import signed, with_limits
 
 
 def test_signs_are_true_minus_signs_and_zero_has_no_minus():
