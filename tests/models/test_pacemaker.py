@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from compendium import InputError, Pacemaker, save_clock
 from compendium.clocks.saved import read_clock
 from compendium.cohorts.embedded import read_embedded
+from compendium.models.remarks import Concern, has_concern
 from compendium.models.trend import GESTATION_YEARS
 
 THEIRS = json.loads((Path(__file__).parents[1] / "reference/pacemaker.json").read_text())
@@ -145,6 +146,7 @@ def test_states_that_follow_a_batch_give_no_age(planted):
     assert table["state"].notna().all()
     assert table["predicted_age"].isna().all()
     assert table["note"].str.contains("hardly followed age").all()
+    assert has_concern(table["note"], Concern.NO_RESULT).all()
 
 
 def test_a_saved_pacemaker_gives_the_same_table(brain, tmp_path):

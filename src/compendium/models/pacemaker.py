@@ -11,6 +11,7 @@ from sklearn.base import clone
 
 from compendium.errors import InputError
 from compendium.models.base import Clock, per_sample
+from compendium.models.remarks import Concern, with_remark
 from compendium.models.sites import choose_sites
 from compendium.models.trend import Trend, fit_trend
 from compendium.parallel import run_all
@@ -146,10 +147,12 @@ class Pacemaker(Clock):
         table = super().predict_table(betas)
         if self.trend.r2 < _MIN_TREND_R2:
             table["predicted_age"] = np.nan
-            table.loc[table["state"].notna(), "note"] = (
+            why = (
                 f"no age: the training states hardly followed age (R² {self.trend.r2:.2f}); "
                 "train on fewer CpGs with --sites"
             )
+            texts = np.where(table["state"].notna(), why, "")
+            table["note"] = with_remark(table["note"], Concern.NO_RESULT, texts)
         return table
 
     def score(self, betas: pd.DataFrame, age: ArrayLike) -> float:

@@ -6,9 +6,9 @@ import pandas as pd
 
 from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice, examples
+from compendium.reading.sheet.ages import PER_YEAR
 from compendium.stats.design.factors import words_of
 
-_PER_YEAR = {"years": 1, "months": 12, "days": 365.25}
 _LONGEST_YEARS = 125
 _NAME_OF_SURVIVORS = re.compile(r"(is |still )?(censored|alive|living|survived|survivor)")
 _DIED = dict.fromkeys(["1", "true", "yes", "dead", "died", "deceased"], 1.0)
@@ -26,10 +26,10 @@ def follow_up(
 
     People whose time or outcome is unknown are left out too.
     """
-    check_choice("time unit", unit, _PER_YEAR)
+    check_choice("time unit", unit, PER_YEAR)
     for column in (time, event):
         check_choice("sheet column", column, samples.columns)
-    years = pd.to_numeric(samples[time], errors="coerce") / _PER_YEAR[unit]
+    years = pd.to_numeric(samples[time], errors="coerce") / PER_YEAR[unit]
     if (wrong := samples[time].notna() & ~years.between(0, _LONGEST_YEARS)).any():
         raise InputError(
             f"Column {time!r} must hold the time since sampling in {unit}, but it holds "
