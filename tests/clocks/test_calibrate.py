@@ -65,6 +65,14 @@ def test_one_mislabelled_sample_moves_little():
     assert np.abs(clean.predict(betas) - spoilt.predict(betas)).max() < 2
 
 
+def test_a_code_for_unknown_ages_is_left_out_and_named():
+    betas, age = lab(160, ages=(30, 80))
+    clean = CalibratedClock(Ruler()).fit(betas[25:], age[25:])
+    coded = CalibratedClock(Ruler()).fit(betas, np.where(np.arange(160) < 25, 0, age))
+    assert coded.mistaken == tuple(map(str, range(25))) and not clean.mistaken
+    assert coded.calibration_ == clean.calibration_
+
+
 def test_measuring_people_twice_makes_the_correction_no_surer():
     (betas, age), person = lab(20), np.arange(20).repeat(2)
     once = CalibratedClock(Ruler()).fit(betas, age)

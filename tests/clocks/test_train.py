@@ -83,6 +83,14 @@ def test_without_clusters_the_same_clock_would_look_good(command, repeated_noise
     assert found["median_error"] < found["guess_error"] / 2
 
 
+def test_ages_that_are_far_off_are_counted(planted):
+    betas, age = (part[:150] for part in planted)
+    cohort = cohort_of(betas, age.mask(age.rank() > 145, 0))
+    assert "5 left-out samples were missed" in " ".join(
+        describe(train_clock(cohort, "joint", 12), cohort)
+    )
+
+
 def test_folds_too_small_to_train_are_reported(planted):
     cohort = cohort_of(*(part[:10] for part in planted))
     clock = train_clock(cohort, "joint")

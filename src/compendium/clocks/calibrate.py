@@ -5,7 +5,7 @@ from compendium.clocks.calibrated import CalibratedClock
 from compendium.clocks.predict import inputs_for
 from compendium.clocks.validation import clusters_of
 from compendium.cohorts.cohort import Cohort
-from compendium.errors import InputError
+from compendium.errors import InputError, examples
 from compendium.models.base import Clock
 
 
@@ -54,6 +54,11 @@ def describe_calibration(clock: CalibratedClock) -> list[str]:
         f"Median error: {facts['error_before']:.2f} years before, and {facts['error_after']:.2f} "
         "after, with each sample left out of its own correction.",
     ]
+    if clock.mistaken:
+        lines.append(
+            f"Left out {len(clock.mistaken):,} more, whose stated ages are too far off to be "
+            f"right: {examples(clock.mistaken)}. Check their ages and labels."
+        )
     interval = f"The 90 % interval is typically {facts['width']:.1f} years wide."
     if "width_before" in facts:
         interval += (

@@ -30,6 +30,10 @@ _HUMAN_LIFESPAN = 120
 _FOLDS = 20
 # Errors over this many times the median error count only in proportion, not squared.
 _HUBER_MEDIANS = 2
+# A stated age is taken for a mistake if it is off by this many median errors, and also by this
+# share of the clock's own ages.
+MISTAKE_MEDIANS = 6
+MISTAKE_SHARE = 0.1
 _TINY = 1e-6
 
 
@@ -63,9 +67,12 @@ class CalibratedClock(IntervalClock):
         Predictions outside these ages are noted.
     calibration_ : dict
         The samples' number and ages, their error before and after, and how sure the correction is.
+    mistaken : tuple of str
+        The samples that were left out because their stated age is far off. They are not saved.
     """
 
     calibration_: dict[str, Any]
+    mistaken: tuple[str, ...] = ()
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
@@ -101,7 +108,10 @@ class CalibratedClock(IntervalClock):
         table = self._uncorrected(betas, **inputs)
         table["age"] = per_sample(check_frame(betas), age, "age").astype(float)
         table["cluster"] = number_clusters(betas, cluster)
-        known = _usable(table).sort_values("age", kind="stable")
+        known = _usable(table)
+        mistaken = are_mistakes(known, self._own_span())
+        self.mistaken = tuple(known.index[mistaken].astype(str))
+        known = _usable(known[~mistaken]).sort_values("age", kind="stable")
         clusters = known["cluster"].factorize()[0]
         independent = int(clusters.max() + 1)
         real, predicted, reach = known[["age", "predicted_age", "reach"]].to_numpy().T
@@ -158,8 +168,23 @@ class CalibratedClock(IntervalClock):
 
     def _is_wide(self, real: np.ndarray) -> bool:
         """Whether sorted ages span enough for a slope, even without the youngest and the oldest."""
-        own = np.ptp(self.training_.get("age_range", [0, _HUMAN_LIFESPAN]))
-        return bool(real[-2] - real[1] >= min(WIDE_YEARS, WIDE_SHARE * own))
+        return bool(real[-2] - real[1] >= min(WIDE_YEARS, WIDE_SHARE * self._own_span()))
+
+    def _own_span(self) -> float:
+        return float(np.ptp(self.training_.get("age_range", [0, _HUMAN_LIFESPAN])))
+
+
+def are_mistakes(table: pd.DataFrame, span: float) -> np.ndarray:
+    """Mark the stated ages that no usual error explains, such as 0 for unknown.
+
+    `span` is the length in years of the clock's own range of ages.
+    """
+    error = table["predicted_age"] - table["age"]
+    off = (error - error.median()).abs()
+    relative = off / table.get("reach", 1)
+    return np.asarray(
+        (relative > MISTAKE_MEDIANS * relative.median()) & (off > MISTAKE_SHARE * span)
+    )
 
 
 def _usable(table: pd.DataFrame) -> pd.DataFrame:

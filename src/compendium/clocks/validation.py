@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
+from compendium.clocks.calibrated import are_mistakes
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice
@@ -57,6 +58,7 @@ def cross_validate(
         "folds": len(parts),
         "failed_folds": failures,
         "unanswered": len(table) - len(scored),
+        "far_off": int(are_mistakes(scored, np.ptp(age)).sum()),
         "beats_guessing": _beats_guessing(scored),
     } | _scores(scored)
     if folds.by_study:
@@ -117,6 +119,11 @@ def describe_validation(result: dict[str, Any]) -> list[str]:
         lines.append(f"  {name}: median error {scores['median_error']:.3g}{covered}")
     if result["unanswered"]:
         lines.append(f"  {result['unanswered']:,} more left-out samples got no age")
+    if result["far_off"]:
+        lines.append(
+            f"{result['far_off']:,} left-out samples were missed by far more than the rest. Check "
+            "their stated ages: `compendium predict` shows them by a large delta_age."
+        )
     if result["left_out"] == "samples":
         lines.append("These figures hold for samples like these. Expect worse from another lab.")
     if not result["beats_guessing"]:
