@@ -107,8 +107,8 @@ def test_another_tissue_is_noted_for_the_clocks_that_are_not_for_it(people, colu
 def test_normalisation_and_terms_are_said_once_for_the_clocks_concerned(people):
     clocks = ["horvath", "phenoage", "dnamtl"]
     found = cautions_of(people(ADULTS, clocks=clocks), ["hannum", *clocks])
-    assert found["not_normalised"].clock == "horvath"
-    assert found["terms"].clock == "phenoage,dnamtl"
+    assert found["not_normalised"].clocks == ("horvath",)
+    assert found["terms"].clocks == ("phenoage", "dnamtl")
 
 
 def test_a_mean_and_a_mixture_of_other_samples_are_found(people):

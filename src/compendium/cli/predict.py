@@ -123,7 +123,7 @@ def _summary(found: "Predictions") -> list[str]:
         f"{'Clocks' if len(used) > 1 else 'Clock'}: {', '.join(used)}",
         *(f"Skipped {name}: {reason}." for name, reason in found.skipped.items()),
         *(
-            caution.text if caution.clock else f"Warning: {caution.text}"
+            caution.text if caution.clocks else f"Warning: {caution.text}"
             for caution in found.cautions
         ),
     ]

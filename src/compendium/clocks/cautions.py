@@ -34,15 +34,15 @@ class Caution:
         ``caveat`` or ``no_skill``.
     text : str
         Whole sentences, which name the clocks.
-    clock : str
-        The clocks that it concerns, between commas, or nothing if it is about the cohort.
+    clocks : tuple of str
+        The clocks that it concerns, or none if it is about the cohort.
     samples : tuple of str
         For ``blend``, the samples that it concerns.
     """
 
     kind: str
     text: str
-    clock: str = ""
+    clocks: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()
 
 
@@ -60,7 +60,7 @@ def cautions(
             if kind != "age_range" or not of_ages:
                 shared[kind, text].append(name)
     of_clocks = [
-        Caution(kind, f"{', '.join(names)}: {text}.", ",".join(names))
+        Caution(kind, f"{', '.join(names)}: {text}.", tuple(names))
         for (kind, text), names in shared.items()
     ]
     of_clocks.sort(key=lambda caution: _GRAVEST_FIRST.index(caution.kind))

@@ -56,7 +56,7 @@ class Scores:
         return [
             caution
             for caution in self.predictions.cautions
-            if caution.kind in kinds and (not clock or clock in caution.clock.split(","))
+            if caution.kind in kinds and (not clock or clock in caution.clocks)
         ]
 
     @property
