@@ -151,5 +151,4 @@ def check_interval(
 def _reason(table: pd.DataFrame) -> str:
     """Say why the sample that came closest has no result."""
     note = table["note"].iloc[table["sites_used"].argmax()]
-    reasons = [remark for remark in remarks_of(note) if remark.concern is not Concern.SCOPE]
-    return reasons[0].text.partition(": ")[2]
+    return next(remark.reason for remark in remarks_of(note) if remark.concern is not Concern.SCOPE)

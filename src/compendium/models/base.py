@@ -23,6 +23,7 @@ RESCALED = "its values look rescaled or shifted as a whole: check the normalisat
 TOO_GOOD = "fits too well for one person: it may be an average, a mixture or imputed values"
 NO_SKILL = "this clock did no better than guessing the median age when it was cross-validated"
 _CONSTANT = "every CpG has the same value, which no real sample does"
+_ALL_ZERO = "every value is zero, as if the assay had failed"
 
 
 class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
@@ -141,12 +142,11 @@ class Clock(RegressorMixin, TransformerMixin, BaseEstimator):
         for concern, texts in self._remarks(table, measured):
             notes = with_remark(notes, concern, np.where(refused, "", texts))
 
-        lead = "no age" if self.value_column == "predicted_age" else "no value"
+        outcome = "no age" if self.value_column == "predicted_age" else "no value"
         for row in np.flatnonzero(refused & ~failed):
-            reasons[row] = f"{lead}: {reasons[row] or self._why_refused(measured[row])}"
-        notes = with_remark(notes, Concern.NO_RESULT, reasons)
-        zeros = f"{lead}: every value is zero, as if the assay had failed"
-        notes = with_remark(notes, Concern.SUSPECT, np.where(failed, zeros, ""))
+            reasons[row] = reasons[row] or self._why_refused(measured[row])
+        notes = with_remark(notes, Concern.NO_RESULT, reasons, outcome)
+        notes = with_remark(notes, Concern.SUSPECT, np.where(failed, _ALL_ZERO, ""), outcome)
         if refused.any():
             table.loc[refused] = np.nan
         return table.assign(sites_used=used, sites_missing=len(self.sites_) - used, note=notes)

@@ -23,10 +23,16 @@ class Concern(Enum):
 
 
 class Remark(NamedTuple):
-    """One reason for caution."""
+    """One reason for caution, and any `outcome` that it led to, such as "no age"."""
 
     concern: Concern
-    text: str
+    reason: str
+    outcome: str = ""
+
+    @property
+    def text(self) -> str:
+        """The remark as a note has it."""
+        return f"{self.outcome}: {self.reason}" if self.outcome else self.reason
 
 
 class Note(str):
@@ -42,12 +48,14 @@ def remarks_of(note: str) -> tuple[Remark, ...]:
     return (Remark(Concern.OTHER, note),) if note else ()
 
 
-def with_remark(notes: ArrayLike, concern: Concern, texts: ArrayLike) -> np.ndarray:
+def with_remark(
+    notes: ArrayLike, concern: Concern, texts: ArrayLike, outcome: str = ""
+) -> np.ndarray:
     """Return the notes with a remark added to each sample whose text is not empty."""
     result = np.array(notes, dtype=object)
     added = np.broadcast_to(np.asarray(texts, dtype=object), result.shape)
     for row in np.flatnonzero(added != ""):
-        result[row] = with_remarks(result[row], Remark(concern, str(added[row])))
+        result[row] = with_remarks(result[row], Remark(concern, str(added[row]), outcome))
     return result
 
 
