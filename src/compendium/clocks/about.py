@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from compendium.clocks.calibrated import CalibratedClock
-from compendium.clocks.catalogue import PAPERS, Citation
+from compendium.clocks.catalogue import CALENDAR_AGE, PAPERS, Citation
 from compendium.clocks.published import PublishedClock
 from compendium.models.base import Clock
 
@@ -40,7 +40,7 @@ class About:
 
     name: str
     title: str
-    kind: str = "calendar age"
+    kind: str = CALENDAR_AGE
     unit: str = "years"
     tissue: str = ""
     ages: tuple[float, float] | None = None

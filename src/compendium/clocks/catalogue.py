@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from compendium.files import DATA
 
+# The kind of clock that is meant to give the stated age, and so can be scored against it.
+CALENDAR_AGE = "calendar age"
+
 
 @dataclass(frozen=True)
 class Citation:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from compendium.clocks.catalogue import PUBLISHED, Recipe
+from compendium.clocks.catalogue import CALENDAR_AGE, PUBLISHED, Recipe
 from compendium.clocks.formulas import FORMULAS, Formula, formula_of
 from compendium.clocks.gaps import absence_remark, expected_shift, own_remarks
 from compendium.errors import InputError, check_choice, examples
@@ -223,7 +223,7 @@ class PublishedClock(Clock):
         age = table["predicted_age"].to_numpy()
         possible = (age >= _PLAUSIBLE_RESULTS[0]) & (age <= _PLAUSIBLE_RESULTS[1])
         remarks = [(Concern.SCOPE, np.where(possible, "", "outside the human lifespan"))]
-        if self.recipe.kind == "calendar age" and (ages := self.recipe.ages):
+        if self.recipe.kind == CALENDAR_AGE and (ages := self.recipe.ages):
             text = "its predicted age is outside the clock's ages ({:g} to {:g})".format(*ages)
             remarks.append((Concern.SCOPE, np.where(possible & outside(age, ages), text, "")))
         return remarks

@@ -7,12 +7,13 @@ import pandas as pd
 
 from compendium.clocks import scope
 from compendium.clocks.about import About, describe_clock
+from compendium.clocks.catalogue import CALENDAR_AGE
 from compendium.clocks.predict import suspect
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import examples
 from compendium.models.base import Clock
+from compendium.reading.sheet.ages import PER_YEAR
 
-_PER_YEAR = {"months": 12, "weeks": 365.25 / 7, "days": 365.25}
 # Another unit is blamed if ages are this far off, and it would remove most of that.
 _OFF_FOR_UNIT, _LEFT_BY_UNIT = 4, 1 / 3
 _FAR_OFF = 20
@@ -64,7 +65,7 @@ def fault_of_stated_ages(
 
 def _can_judge(about: About) -> bool:
     """Whether a clock follows calendar age closely, without being told it as GrimAge is."""
-    follows_age = about.kind in ("calendar age", "health") and about.is_age
+    follows_age = about.kind in (CALENDAR_AGE, "health") and about.is_age
     return follows_age and "age" not in about.inputs and not about.caveat
 
 
@@ -85,13 +86,13 @@ def _wrong_unit(pairs: pd.DataFrame, name: str) -> Fault | None:
     def error(per_year: float) -> float:
         return float((pairs["stated"] / per_year - pairs["predicted"]).abs().median())
 
-    unit = min(_PER_YEAR, key=lambda unit: error(_PER_YEAR[unit]))
-    if error(1) < _OFF_FOR_UNIT or error(_PER_YEAR[unit]) > _LEFT_BY_UNIT * error(1):
+    unit = min(PER_YEAR, key=lambda unit: error(PER_YEAR[unit]))
+    if error(1) < _OFF_FOR_UNIT or error(PER_YEAR[unit]) > _LEFT_BY_UNIT * error(1):
         return None
     return Fault(
         "age_unit",
         f"The stated ages may be in {unit}. As years they miss those of {name} by a median of "
-        f"{error(1):.1f} years, and as {unit} by {error(_PER_YEAR[unit]):.1f}. "
+        f"{error(1):.1f} years, and as {unit} by {error(PER_YEAR[unit]):.1f}. "
         f"If so, add --age-unit {unit}.",
     )
 

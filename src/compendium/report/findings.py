@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from compendium.clocks.catalogue import CALENDAR_AGE
 from compendium.errors import examples
 from compendium.report.effects import MAIN
 from compendium.report.measures import FEWEST_TO_SCORE
 from compendium.report.numbers import SIGNIFICANT, amount, interval, number, p_value, percent
 from compendium.report.repeats import DESIGNS
 from compendium.report.results import Results
-from compendium.report.scores import CALENDAR_AGE
 from compendium.wording import count, listed
 
 SAMPLES, AGES = "Samples", "Ages"

@@ -6,11 +6,11 @@ from functools import cached_property
 import pandas as pd
 
 from compendium.clocks.about import About, describe_clock
+from compendium.clocks.catalogue import CALENDAR_AGE
 from compendium.clocks.cautions import Caution
 from compendium.clocks.several import Predictions
 from compendium.errors import InputError
 
-CALENDAR_AGE = "calendar age"
 _MAKE_A_CLOCK_USELESS = ("tissue", "age_range", "no_skill")
 
 

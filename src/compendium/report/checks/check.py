@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
+from scipy.stats import median_abs_deviation
 
 # With fewer samples, the cohort cannot say what is usual.
 FEWEST_TO_COMPARE = 9
-_MAD_TO_SD = 1.4826
 
 
 class Flag(NamedTuple):
@@ -45,4 +44,4 @@ def flagged(marks: pd.Series, reason: str, *, failed: bool = True) -> list[Flag]
 
 def robust_sd(values: pd.Series) -> float:
     """Estimate a standard deviation in a way that outliers do not inflate."""
-    return float(_MAD_TO_SD * np.abs(values - values.median()).median())
+    return float(median_abs_deviation(values, scale="normal", nan_policy="omit"))

@@ -5,12 +5,12 @@ from functools import partial
 
 import pandas as pd
 
+from compendium.clocks.catalogue import CALENDAR_AGE
 from compendium.figures import report as draw
 from compendium.report.effects import MAIN, SIZES, WITH_CELLS, WITH_FAILED
 from compendium.report.findings import notes_on_tests
 from compendium.report.numbers import interval, number, p_value, whole
 from compendium.report.results import Results
-from compendium.report.scores import CALENDAR_AGE
 from compendium.report.sections.blocks import (
     Block,
     Columns,
