@@ -25,7 +25,6 @@ COLUMNS = [
     "note",
     "id",
 ]
-VERDICTS = ["agrees", "differs", "not comparable", "stand-in only", "not run"]
 _RULES = {
     "within": "within {:g}",
     "factor": "within a factor of {:g}",

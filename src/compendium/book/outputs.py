@@ -67,11 +67,11 @@ def flatten(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
     )
 
 
-def table_html(flat: pd.DataFrame, kind: str = "") -> str:
+def table_html(flat: pd.DataFrame) -> str:
     """Return a flattened table as HTML that scrolls on a narrow screen."""
     with pd.option_context("display.max_colwidth", None):
         html = flat.to_html(index=False, border=0)
-    return f'<div class="results {kind} mathjax_ignore">{html}</div>'
+    return f'<div class="results mathjax_ignore">{html}</div>'
 
 
 def show_image(image: str, caption: str, alt: str, live: str = "", **record: Any) -> None:
