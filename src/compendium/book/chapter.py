@@ -238,8 +238,13 @@ def _stamped(figure: Figure, source: str, simulated: bool) -> str:
     return image
 
 
+def as_arguments(cohort: Any) -> dict[str, Any]:
+    """Give a cohort as a mapping with its ``source``, whichever way a plan wrote it."""
+    return dict(cohort) if isinstance(cohort, Mapping) else {"source": cohort}
+
+
 def _read(cohort: Any, options: dict[str, Any]) -> Cohort:
-    given = dict(cohort) if isinstance(cohort, Mapping) else {"source": cohort}
+    given = as_arguments(cohort)
     if "source" not in given:
         raise InputError(f"A cohort given as a mapping needs a source, but has only {list(given)}.")
     source, options = given.pop("source"), options | given

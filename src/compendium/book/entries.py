@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from compendium.book.chapter import Chapter
+from compendium.book.chapter import Chapter, as_arguments
 from compendium.book.plans import check_kind
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.training import measured_in, unrelated
@@ -13,7 +13,7 @@ from compendium.errors import InputError
 
 def read_entry(chapter: Chapter, entry: Any, **options: Any) -> Cohort:
     """Read a cohort as `Chapter.read` does. A mapping may also set its ``name`` and ``study``."""
-    given = _as_mapping(entry)
+    given = as_arguments(entry)
     name, study = str(given.pop("name", "")), given.pop("study", None)
     cohort = chapter.read(given, name=name, **options)
     sheet = cohort.samples.assign(study=study) if study else cohort.samples
@@ -41,7 +41,7 @@ def read_entries(
     cohorts: dict[str, Cohort] = {}
     settings = {}
     for entry in entries:
-        given = _as_mapping(entry)
+        given = as_arguments(entry)
         own = {key: _setting(key, given.pop(key, usual), usual) for key, usual in defaults.items()}
         cohort = read_entry(chapter, given, **options)
         if cohort.name in cohorts:
@@ -66,10 +66,6 @@ def training_sets(
     strangers = unrelated(pool, list(cohorts.values()), n, seed)
     found = {name: measured_in(cohort, strangers, required) for name, cohort in cohorts.items()}
     return {} if any(training.betas.empty for training in found.values()) else found
-
-
-def _as_mapping(entry: Any) -> dict[str, Any]:
-    return dict(entry) if isinstance(entry, Mapping) else {"source": entry}
 
 
 def _setting(key: str, value: Any, usual: Any) -> Any:

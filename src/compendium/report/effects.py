@@ -20,19 +20,8 @@ SHARED = "shared "
 SIZES = ["estimate", "low", "high"]
 WITH_FAILED = ["samples", "events", *SIZES, "p", "p_adjusted"]
 COLUMNS = [
-    *(
-        "clock",
-        "term",
-        *SIZES,
-        "p",
-        "p_adjusted",
-        "column",
-        "kind",
-        "visits",
-        "model",
-        "adjusted_for",
-    ),
-    *("clustered_by", "samples", "events", "sd", "hazards_p", "note"),
+    *("clock", "term", *SIZES, "p", "p_adjusted", "column", "kind", "visits", "model"),
+    *("adjusted_for", "clustered_by", "samples", "events", "sd", "hazards_p", "note"),
 ]
 _KEY = ["clock", "term", "model"]
 _ELAPSED = "time between visits"

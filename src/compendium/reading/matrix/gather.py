@@ -89,7 +89,7 @@ def stack(frames: list[pd.DataFrame], keep: np.ndarray, name: str) -> pd.DataFra
     sites = frames[0].columns.astype(object)
     for frame in frames[1:]:
         sites = sites.union(frame.columns, sort=False)
-    _check_size(count := len(sites) * int(keep.sum()), name)
+    check_size(count := len(sites) * int(keep.sum()), name)
     dtype = np.float32 if count > SINGLE_PRECISION_ABOVE else float
     values, first = np.full((len(sites), keep.sum()), np.nan, dtype), 0
     masks = np.split(keep, np.cumsum([len(frame) for frame in frames]))
@@ -111,7 +111,7 @@ class _Rows:
 
     def add(self, rows: np.ndarray) -> None:
         count = len(self.data) // self.dtype.itemsize + rows.size
-        _check_size(count, self.name)
+        check_size(count, self.name)
         if count > SINGLE_PRECISION_ABOVE and self.dtype == float:
             self.data = bytearray(np.frombuffer(self.data).astype(np.float32).data)
             self.dtype = np.dtype(np.float32)
@@ -121,7 +121,8 @@ class _Rows:
         return np.frombuffer(self.data, self.dtype).reshape(shape)
 
 
-def _check_size(count: int, name: str) -> None:
+def check_size(count: int, name: str) -> None:
+    """Refuse more values than are held at once."""
     if count > MAX_VALUES:
         raise InputError(
             f"{name} has more than {MAX_VALUES:,} values, the most that are held at once. "
