@@ -41,6 +41,11 @@ def test_people_who_miss_a_visit_are_left_out(trial):
         (["0", "6", "18"], None),
         (["V1", "V2", "V10"], [50, 50, 50]),
         (["6 months", "2 years"], [50.5, 52]),
+        (["2 weeks", "6mo", "1 year"], None),
+        (["Day -7", "Day 1", "week-4", "W12", "Month 6"], [50] * 5),
+        (["15/11/2020", "03/02/2021"], None),
+        (["11/15/2020", "02/03/2021"], None),
+        (["2020-03-01", "2020-09-01"], None),
     ],
     ids=str,
 )

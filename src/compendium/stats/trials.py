@@ -1,5 +1,6 @@
 """Trials: each person's change since their first visit, and how many people a trial needs."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,16 @@ from compendium.errors import InputError, check_choice, examples
 
 MOST_VISITS = 12
 _FIRST_VISIT = r"(?:base|bl\b|pre|before|start|first|initial|enrol|screen)"
+# A minus counts in "day -7", but not in "week-4".
+_NUMBER = r"((?:(?<!\S)-)?\d+\.?\d*)"
+_DAYS_IN = {
+    "h|hrs?|hours?": 1 / 24,
+    "d|days?": 1,
+    "w|wks?|weeks?": 7,
+    "m|mos?|mths?|months?": 365.25 / 12,
+    "y|yrs?|years?": 365.25,
+}
+_DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y")
 
 
 class Change(NamedTuple):
@@ -68,7 +79,7 @@ def changes(
 def visit_order(
     visits: pd.Series, people: pd.Series, age: pd.Series, first: object = None
 ) -> list[str]:
-    """Put visits in order: by a name such as ``baseline``, by age, by number, or as they come."""
+    """Put visits in order: by a name such as ``baseline``, by age, by time, or as they come."""
     names = pd.Index(visits.dropna().unique())
     if not 2 <= len(names) <= MOST_VISITS:
         raise InputError(
@@ -86,11 +97,29 @@ def visit_order(
         {
             "later": ~is_first,
             "age": older_than_usual.groupby(visits).mean().round(6),
-            "number": names.str.extract(r"(\d+\.?\d*)", expand=False).astype(float),
+            "time": _times(spelt),
         },
         index=names,
     )
     return list(keys.sort_values(list(keys), kind="stable").index)
+
+
+def _times(names: pd.Index) -> pd.Index:
+    """Read the visits' names as dates, or as numbers in units, so that week 12 precedes month 6."""
+    dashed = names.str.replace(r"[./]", "-", regex=True)
+    for layout in _DATE_FORMATS:
+        dates = pd.to_datetime(dashed, format=layout, errors="coerce")
+        if dates.notna().all():
+            return dates
+    return names.str.extract(_NUMBER, expand=False).astype(float) * names.map(_days_in_unit)
+
+
+def _days_in_unit(name: str) -> float:
+    for word in re.findall(r"[a-z]+", name):
+        for unit, days in _DAYS_IN.items():
+            if re.fullmatch(unit, word):
+                return days
+    return 1
 
 
 def people_per_arm(effect: float, sd: float, power: float = 0.8, alpha: float = 0.05) -> int:
