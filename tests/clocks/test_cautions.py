@@ -91,6 +91,7 @@ def test_children_are_outside_an_adult_clock_with_or_without_stated_ages(people)
         ("tissue", "unknown", False),
         ("tissue", 2, False),
         ("Sample_Type", "Buccal swab", True),
+        ("sample_type", "Primary Tumor", True),
         ("source_name_ch1", "liver_donor 3", True),
         ("source_name_ch1", "genomic DNA from whole blood", False),
         ("sample type", "control", False),

@@ -16,7 +16,7 @@ _SOURCE_COLUMN = re.compile(
 )
 _NAMES_A_TISSUE = re.compile(
     r"\b(blood|pbmcs?|saliva|buccal|skin|fibroblasts?|brain|cortex|cerebellum|placenta|adipose"
-    r"|liver|muscle|lung|kidney|colon|breast|heart|marrow|sperm|semen)\b",
+    r"|liver|muscle|lung|kidney|colon|breast|heart|marrow|sperm|semen|tumou?r)\b",
     re.I,
 )
 _NO_TISSUE = re.compile(r"[\W\d]*|n/?a|nan|none|unknown|missing|other", re.I)
