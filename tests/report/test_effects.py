@@ -105,6 +105,19 @@ def test_change_stays_null_with_unequal_ages_spreads_and_follow_up():
     assert 0.01 < (p < 0.05).mean() <= 0.07
 
 
+def test_someone_who_changes_arm_is_named():
+    sheet = trial().samples
+    values = pd.DataFrame({"clock": np.random.default_rng(0).normal(size=60)}, sheet.index)
+    question = Question(test=("arm",), person="person", visit="visit")
+    study, everyone = Study(values, sheet, question, [], []), pd.Series(True, sheet.index)
+    before, warnings = find_effects(study, everyone)
+    assert warnings == []
+    sheet.loc[sheet.index[1], "arm"] = "drug"
+    after, (warning,) = find_effects(study, everyone)
+    assert "arm differs between the visits of person P0" in warning
+    pd.testing.assert_frame_equal(after, before)
+
+
 @pytest.mark.parametrize("person", ["person", None])
 def test_technical_replicates_give_reliability(person):
     cohort = trial()

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from compendium.cohorts.spelling import spellings
-from compendium.errors import InputError
+from compendium.cohorts.spelling import one_spelling, spellings
+from compendium.errors import InputError, examples
 from compendium.report.question import Question
 from compendium.stats.associations import associations
 from compendium.stats.linear.regression import corrected
@@ -94,7 +94,7 @@ def find_effects(study: Study, kept: pd.Series) -> tuple[pd.DataFrame, list[str]
 
 
 def _both_models(study: Study) -> tuple[pd.DataFrame, list[str]]:
-    parts, warnings = list(_one_model(study, cells=[])), []
+    parts, warnings = list(_one_model(study, cells=[])), list(_changed_arms(study))
     if study.cells:
         try:
             parts += list(_one_model(study, study.cells))
@@ -104,6 +104,17 @@ def _both_models(study: Study) -> tuple[pd.DataFrame, list[str]]:
     table["p_adjusted"] = corrected(table["p"].to_numpy(float), "holm")
     table = table.reindex(columns=COLUMNS).fillna({"visits": ""})
     return table.assign(term=[_full_term(row) for row in table.itertuples()]), warnings
+
+
+def _changed_arms(study: Study) -> Iterator[str]:
+    for arm in study.arms:
+        people = one_spelling(study.sheet[study.question.person])
+        values = spellings(study.sheet[arm]).groupby(people).nunique()
+        if len(changed := values.index[values > 1]):
+            yield (
+                f"The column {arm} differs between the visits of {study.question.person} "
+                f"{examples(changed)}. The tests use its value at the first visit."
+            )
 
 
 def _full_term(row: Any) -> str:

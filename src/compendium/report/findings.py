@@ -42,11 +42,11 @@ def findings(results: Results) -> list[Finding]:
 
 
 def notes_on_tests(tests: pd.DataFrame) -> Iterator[str]:
-    """Say once what was assumed in reading the sheet, and what could not be estimated."""
+    """Say once what was assumed in reading the sheet, and what could not be tested."""
     said = tests.loc[tests["p"].notna(), "note"].str.split("; ").explode()
     yield from (f"In the tests, {note}." for note in said[said != ""].unique())
     for (term, note), rows in tests[tests["p"].isna()].groupby(["term", "note"], sort=False):
-        yield f"No estimate for {listed(rows['clock'].unique())}: {term} {note}."
+        yield f"No p-value for {listed(rows['clock'].unique())}: {term} {note}."
 
 
 def _about_test(rows: pd.DataFrame, results: Results) -> Iterator[str]:
