@@ -84,6 +84,7 @@ class JointClock(IntervalClock):
     ages_: np.ndarray
     loadings_: np.ndarray
     noise_: np.ndarray
+    widening_: np.ndarray
 
     def __init__(self, n_sites: int | None = 100, *, lab_offset: float = 0.0) -> None:
         self.n_sites = n_sites
