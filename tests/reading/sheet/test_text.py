@@ -1,5 +1,7 @@
 import pytest
 
+from compendium import InputError
+
 
 @pytest.mark.parametrize(
     "text",
@@ -16,3 +18,10 @@ import pytest
 def test_the_tables_that_geos_clients_write(text, sheet):
     samples = sheet(text)[:2]
     assert (list(samples["age"]), list(samples["sex"])) == ([61, 70], ["female", "male"])
+
+
+def test_two_sheets_under_each_other_must_line_up(sheet):
+    first = "id,age,bmi\nS1,58,22\n"
+    assert list(sheet(first + "id,age,bmi\nS2,47,24\n")["age"][:2]) == [58, 47]
+    with pytest.raises(InputError, match="second header, with its columns in another order"):
+        sheet(first + "id,bmi,age\nS2,24,47\n")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from compendium.errors import InputError
+from compendium.errors import InputError, examples
 from compendium.reading.formats.cells import filled
 from compendium.reading.formats.opening import open_table
 from compendium.reading.formats.series_matrix import add_fact
@@ -36,8 +36,22 @@ def read_sheet(source: object, options: Options) -> Sheet:
         rows += zip(*map(chunk.column, range(len(table.header))), strict=True)
         if len(rows) * len(table.header) > MAX_SHEET_CELLS:
             raise InputError(f"The sheet {table.name} has over {MAX_SHEET_CELLS:,} cells.")
+    _refuse_second_header(rows, table.header, table.name)
     text = pd.DataFrame(rows, columns=table.header, dtype=object)
     return Sheet(with_characteristics(text), table.name, table.notes)
+
+
+def _refuse_second_header(rows: list[tuple[str, ...]], header: list[str], name: str) -> None:
+    """Refuse sheets that were pasted one under another, unless their columns line up."""
+    named = set(header) - {""}
+    for row in rows:
+        is_header = len(named.intersection(row)) > max(1, len(named) / 2)
+        moved = (cell for cell, own in zip(row, header, strict=True) if cell != own)
+        if is_header and named.intersection(moved):
+            raise InputError(
+                f"{name} has a second header, with its columns in another order "
+                f"({examples(filled(row))}). Put all rows under one header."
+            )
 
 
 def _with_one_column_per_key(text: pd.DataFrame) -> pd.DataFrame:
