@@ -17,14 +17,19 @@ def check_replaceable(path: Path, command: str, inputs: Iterable[str] = ()) -> N
         return
     if not path.is_file():
         raise InputError(f"{path} exists and is not a plain file. Give the name of a file.")
-    sources = (Path(source).expanduser() for source in inputs)
-    if any(source.exists() and source.samefile(path) for source in sources):
-        raise InputError(f"{path} exists and is an input of this run. Choose another name.")
+    check_not_input(path, inputs)
     if path.stat().st_size and not _receipt(path, command).exists():
         raise InputError(
             f"{path} exists, and is not a table that {command} wrote here and nobody has changed "
             "since. Choose another name, or delete it first."
         )
+
+
+def check_not_input(path: Path, inputs: Iterable[str]) -> None:
+    """Refuse an output that is one of the files being read."""
+    sources = (Path(source).expanduser() for source in inputs)
+    if path.exists() and any(source.exists() and source.samefile(path) for source in sources):
+        raise InputError(f"{path} exists and is an input of this run. Choose another name.")
 
 
 @contextmanager

@@ -96,6 +96,10 @@ def test_the_command_goes_from_files_to_the_page(command, tmp_path):
     assert "Did you mean 'group'" in said
     assert not (tmp_path / "refused").exists()
 
+    code, _, said = command("report", "betas.csv", "--samples", "out/samples.csv", "--out", "out")
+    assert code == 1
+    assert "is an input of this run" in said
+
 
 def test_a_study_in_which_every_array_fails_still_gets_its_page(tmp_path):
     cohort = case_control(12)

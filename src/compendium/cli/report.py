@@ -67,10 +67,12 @@ def report(
 ) -> None:
     """Check a study's samples, test its groups, and write a page with a manuscript's parts."""
     from compendium.output_folder import OutputFolder
+    from compendium.receipts import check_not_input
     from compendium.report.files import MAIN_FILES
     from compendium.report.make import choose_clocks, make_report, what_to_read
 
     OutputFolder(out).check_free(MAIN_FILES)
+    check_not_input(out / "samples.csv", [samples] if samples else [])
     levels, sizes = _baselines(baseline or [], test or []), _effects(effect or [])
     clocks = choose_clocks(clock)
     set_limits(clocks, max_missing=max_missing, max_shift=max_shift)
