@@ -29,6 +29,12 @@ def effects(values, sheet, **question):
     return find_effects(study, pd.Series(True, sheet.index))[0]
 
 
+def test_a_note_stays_whole_whatever_its_column_is_called():
+    sheet = pd.DataFrame({"age": np.linspace(40, 70, 60), "dose; mg": ["<LOD", "1", "2", "3"] * 15})
+    notes = report(simulate(sheet, 0 * sheet["age"]), test="dose; mg").notes
+    assert notes == ["In the tests, in dose; mg, <LOD (15) counts as 0.5."]
+
+
 def test_groups_amounts_and_survival_are_found_and_corrected_together():
     rng = np.random.default_rng(0)
     sheet = pd.DataFrame({"age": rng.uniform(40, 70, 200), "group": ["control", "case"] * 100})

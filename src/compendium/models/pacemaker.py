@@ -148,11 +148,11 @@ class Pacemaker(Clock):
         if self.trend.r2 < _MIN_TREND_R2:
             table["predicted_age"] = np.nan
             why = (
-                f"no age: the training states hardly followed age (R² {self.trend.r2:.2f}); "
+                f"the training states hardly followed age (R² {self.trend.r2:.2f}); "
                 "train on fewer CpGs with --sites"
             )
             texts = np.where(table["state"].notna(), why, "")
-            table["note"] = with_remark(table["note"], Concern.NO_RESULT, texts)
+            table["note"] = with_remark(table["note"], Concern.NO_RESULT, texts, "no age")
         return table
 
     def score(self, betas: pd.DataFrame, age: ArrayLike) -> float:

@@ -48,6 +48,11 @@ def remarks_of(note: str) -> tuple[Remark, ...]:
     return (Remark(Concern.OTHER, note),) if note else ()
 
 
+def note_of(reasons: Iterable[str]) -> Note:
+    """Join the reasons that are not empty into a note, which `remarks_of` can take apart again."""
+    return _joined(tuple(Remark(Concern.OTHER, reason) for reason in reasons if reason))
+
+
 def with_remark(
     notes: ArrayLike, concern: Concern, texts: ArrayLike, outcome: str = ""
 ) -> np.ndarray:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from compendium.clocks.catalogue import CALENDAR_AGE
 from compendium.errors import examples
+from compendium.models.remarks import remarks_of
 from compendium.report.effects import MAIN
 from compendium.report.measures import FEWEST_TO_SCORE
 from compendium.report.numbers import SIGNIFICANT, amount, interval, number, p_value, percent
@@ -43,8 +44,9 @@ def findings(results: Results) -> list[Finding]:
 
 def notes_on_tests(tests: pd.DataFrame) -> Iterator[str]:
     """Say once what was assumed in reading the sheet, and what could not be tested."""
-    said = tests.loc[tests["p"].notna(), "note"].str.split("; ").explode()
-    yield from (f"In the tests, {note}." for note in said[said != ""].unique())
+    notes = tests.loc[tests["p"].notna(), "note"]
+    said = dict.fromkeys(remark.text for note in notes for remark in remarks_of(note))
+    yield from (f"In the tests, {text}." for text in said)
     for (term, note), rows in tests[tests["p"].isna()].groupby(["term", "note"], sort=False):
         yield f"No p-value for {listed(rows['clock'].unique())}: {term} {note}."
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from compendium.errors import InputError, check_choice, examples
+from compendium.models.remarks import note_of
 from compendium.stats.cox.data import followed
 from compendium.stats.cox.fit import fit_cox, proportionality
 from compendium.stats.design.batches import batch_numbers, uneven_batches
@@ -118,7 +119,7 @@ def _shifts(scores: pd.DataFrame, design: Design) -> Iterator[_Result]:
                 "clock": clock,
                 "kind": "amount" if effect.term.level is None else "group",
                 "samples": fit.samples,
-                "note": "; ".join(filter(None, [effect.problem, *fit.notes, *design.notes])),
+                "note": note_of([effect.problem, *fit.notes, *design.notes]),
             }
             yield effect, details
 
@@ -149,7 +150,7 @@ def _hazards(
             "samples": len(fit.data.ids),
             "events": fit.data.died.sum(),
             "hazards_p": proportionality(fit).loc[_SCORE, "p"],
-            "note": "; ".join(filter(None, [effect.problem, *fit.data.design.notes])),
+            "note": note_of([effect.problem, *fit.data.design.notes]),
         }
         yield effect, details
 
