@@ -13,7 +13,7 @@ from compendium.models.base import Clock
 from compendium.models.joint.clock import JointClock
 from compendium.reading.notes import Kind, Note
 from compendium.report.make import choose_clocks, what_to_read
-from compendium.report.question import names
+from compendium.report.question import column_names
 from compendium.stats.acceleration import MOST_GROUPS
 
 _TRAINING, _REPORTED = 2000, 200
@@ -50,7 +50,7 @@ def open_study(
     else:
         clocks = choose_clocks(clock or "blood")
         people = chapter.read(cohort, samples, **what_to_read(clocks) | options)
-    tested = names(group)
+    tested = column_names(group)
     baseline = {} if control in ("", None) else dict.fromkeys(tested[:1], control)
     # Unless a control was named, a cohort that is too small to compare still gets its ages.
     comparison = {"test": tested, "baseline": baseline, "strict": bool(baseline)}

@@ -28,9 +28,14 @@ def halves(scores: pd.DataFrame, is_test: pd.Series, sheet: pd.DataFrame) -> Fig
     return fits_figure({"training": scores[~is_test], "test": scores[is_test]}, sheet)
 
 
+def varying_keys(effects: pd.DataFrame) -> list[str]:
+    """List those of ``arm`` and ``study`` that are needed to tell the rows apart."""
+    return [key for key in ["arm", "study"] if key in effects and effects[key].nunique() > 1]
+
+
 def forest(effects: pd.DataFrame) -> Figure:
     """Draw each model's estimate with its interval, on a line for each arm, study and term."""
-    keys = [key for key in ["arm", "study"] if key in effects and effects[key].nunique() > 1]
+    keys = varying_keys(effects)
     lines, labels = pd.factorize(effects[[*keys, "term"]].astype(str).agg(": ".join, axis=1))
     figure, ax = panels(height=1.3 + 0.22 * len(effects))
     for number, (model, rows) in enumerate(effects.assign(y=lines).groupby("model", sort=False)):

@@ -21,7 +21,7 @@ from compendium.report.files import PAGE, report_files, write_files
 from compendium.report.findings import findings, notes_on_tests
 from compendium.report.measures import CELL_REFERENCES
 from compendium.report.methods import methods
-from compendium.report.question import Question, names
+from compendium.report.question import Question, column_names
 from compendium.report.results import Results, analyse
 
 Clocks = str | Path | Iterable[str | Path] | Mapping[str, Clock] | None
@@ -143,8 +143,8 @@ def make_report(
     >>> report.save("report")
     """
     question = Question(
-        test=names(test),
-        adjust=names(adjust),
+        test=column_names(test),
+        adjust=column_names(adjust),
         cluster=cluster or "",
         time=time or "",
         event=event or "",

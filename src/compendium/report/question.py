@@ -106,6 +106,6 @@ class Question:
         return [column for column in dict.fromkeys([*roles, self.time, self.event]) if column]
 
 
-def names(given: str | Iterable[str] | None) -> tuple[str, ...]:
+def column_names(given: str | Iterable[str] | None) -> tuple[str, ...]:
     """Take one name or several."""
     return (given,) if isinstance(given, str) and given else tuple(map(str, given or ()))

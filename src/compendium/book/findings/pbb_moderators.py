@@ -10,7 +10,7 @@ from compendium.book.stored import stored_text
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.stand_ins.pbb import PLANTED_YEARS
 from compendium.errors import examples
-from compendium.figures.pbb_moderators import forest
+from compendium.figures.pbb_moderators import forest, varying_keys
 from compendium.models.clusters import Selection
 from compendium.models.sites import variances
 from compendium.models.trend import fit_trend
@@ -34,7 +34,7 @@ def describe(chapter: Chapter, people: Cohort, exposures: Exposures) -> None:
 
 def show_table(chapter: Chapter, effects: pd.DataFrame, caption: str, store: str = "") -> None:
     """Show the columns of a table of effects that differ between its rows, and its notes."""
-    keys = [key for key in ["arm", "study"] if key in effects and effects[key].nunique() > 1]
+    keys = varying_keys(effects)
     keys += ["term", "model"] if effects["model"].nunique() > 1 else ["term"]
     columns = [*keys, "samples", "estimate", "low", "high", "p"]
     if effects.groupby(effects.columns.intersection(["arm", "model"]).tolist()).size().max() > 1:
