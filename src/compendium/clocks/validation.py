@@ -13,6 +13,7 @@ from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice
 from compendium.models.base import Clock
 from compendium.models.folds import SAMPLE_FOLDS, make_folds, number_groups
+from compendium.models.intervals import interval_scores
 
 # Two studies can check each other. More folds than for samples would only take longer.
 _STUDY_FOLDS = (2, SAMPLE_FOLDS)
@@ -74,10 +75,7 @@ def _scores(table: pd.DataFrame) -> dict[str, float]:
         "median_error": (table["predicted_age"] - table["age"]).abs().median(),
         "guess_error": (table["guess"] - table["age"]).abs().median(),
     }
-    if "age_low" in table:
-        scores["coverage"] = table["age"].between(table["age_low"], table["age_high"]).mean()
-        scores["width"] = (table["age_high"] - table["age_low"]).median()
-    return scores
+    return scores | interval_scores(table)
 
 
 def _beats_guessing(table: pd.DataFrame) -> bool:

@@ -128,3 +128,13 @@ def _thresholds(older_than: float | Sequence[float] | None) -> list[float]:
     if not (np.isfinite(ages) & (ages >= 0)).all():
         raise InputError(f"older_than must be an age in years, such as 18, not {older_than}.")
     return list(ages)
+
+
+def interval_scores(table: pd.DataFrame) -> dict[str, float]:
+    """Give the ``coverage`` of the real ages and the median ``width``, if there are intervals."""
+    if "age_low" not in table:
+        return {}
+    return {
+        "coverage": table["age"].between(table["age_low"], table["age_high"]).mean(),
+        "width": (table["age_high"] - table["age_low"]).median(),
+    }

@@ -9,6 +9,7 @@ from compendium.clocks.predict import predict_cohort
 from compendium.clocks.seen import trained_on
 from compendium.cohorts.cohort import Cohort
 from compendium.models.base import Clock
+from compendium.models.intervals import interval_scores
 from compendium.stats.accuracy import accuracy
 
 
@@ -27,11 +28,8 @@ def summarise_studies(table: pd.DataFrame) -> pd.DataFrame:
 def _score(table: pd.DataFrame) -> pd.Series:
     scores = accuracy(table["age"], table["predicted_age"])
     scores["unanswered"] = table["age"].count() - scores["samples"]
-    if "age_low" in table:
-        scored = table.dropna(subset=["age", "predicted_age"])
-        scores["coverage"] = scored["age"].between(scored["age_low"], scored["age_high"]).mean()
-        scores["width"] = (scored["age_high"] - scored["age_low"]).median()
-    return scores
+    scored = table.dropna(subset=["age", "predicted_age"])
+    return pd.Series({**scores, **interval_scores(scored)})
 
 
 def score_clocks(clocks: Mapping[str, Clock], cohort: Cohort) -> pd.DataFrame:
