@@ -32,9 +32,14 @@ def test_a_zero_is_judged_alike_whatever_else_is_read(turned, sample, is_gap, be
     assert read_cohort(alone.T if turned else alone, sites=[LOW]).betas[LOW].isna().item() == is_gap
 
 
-def test_a_sequencers_zeros_stay(betas):
+def test_zeros_that_were_nudged_for_a_logit_are_judged_alike(betas):
+    assert read_cohort(betas.clip(1e-6)).betas.isna().sum(axis=1).tolist() == [4, 0]
+
+
+@pytest.mark.parametrize("nudge", [0, 1e-6])
+def test_a_sequencers_zeros_stay(nudge, betas):
     betas.iloc[:, -10:] = 1
-    assert read_cohort(betas).betas.notna().all(axis=None)
+    assert read_cohort(betas.clip(nudge, 1 - nudge)).betas.notna().all(axis=None)
 
 
 def test_a_panels_zeros_stay(betas):

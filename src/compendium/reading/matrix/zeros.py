@@ -18,6 +18,8 @@ from compendium.reading.notes import Kind, Note
 from compendium.reading.options import spelled
 from compendium.reading.probe_ids import PROBE
 
+# Programs move 0 and 1 inwards by up to this much, so that they can take a logit.
+_NUDGE = 1.01e-6
 # A file of percentages with fewer CpGs than this is a targeted panel, and no array.
 _LARGEST_PANEL = 50
 # An array all but never gives exactly 1, and a sequencer often does.
@@ -44,7 +46,7 @@ def mask_zeros(
 
     `leading` gives the same samples' fractions at the file's first CpGs.
     """
-    zeros = fractions == 0
+    zeros = _is_at(0, fractions)
     if choice == "keep" or not zeros.any():
         return Counter()
     if choice is None:
@@ -60,10 +62,14 @@ def _cannot_be_zero(sites: list[str], leading: pd.DataFrame, scale: str) -> np.n
     if not probes.any() or (scale == "percent" and leading.shape[1] < _LARGEST_PANEL):
         return np.zeros((len(leading), len(sites)), bool)
     values, measured = leading.to_numpy(), leading.count(axis=1).to_numpy()
-    from_array = (values == 1).sum(axis=1) <= _ONES_OF_SEQUENCING * measured
-    impossible = ((values == 0) & are_methylated(list(leading.columns))).sum(axis=1)
+    from_array = _is_at(1, values).sum(axis=1) <= _ONES_OF_SEQUENCING * measured
+    impossible = (_is_at(0, values) & are_methylated(list(leading.columns))).sum(axis=1)
     coded = impossible >= np.maximum(_CODED_COUNT, _CODED_SHARE * measured)
     return np.asarray(from_array[:, None] & np.where(coded[:, None], probes, are_methylated(sites)))
+
+
+def _is_at(end: int, fractions: np.ndarray) -> np.ndarray:
+    return np.asarray((fractions >= end - _NUDGE) & (fractions <= end + _NUDGE))
 
 
 def are_probes(sites: list[str]) -> np.ndarray:
