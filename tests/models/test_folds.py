@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compendium.models.folds import make_folds, number_groups
+from compendium.models.folds import make_folds, number_clusters, number_groups
 
 
 def test_whole_studies_are_left_out_and_checked_within_the_others_ages():
@@ -21,6 +22,11 @@ def test_samples_are_left_out_where_studies_cannot_be(sizes):
     assert not by_study
     assert checked.sum(axis=1).tolist() == [12] * 5
     assert (training.sum(axis=0) == 4).all()
+
+
+def test_a_person_spelt_in_two_ways_is_one_cluster():
+    betas = pd.DataFrame(index=range(4))
+    assert number_clusters(betas, ["Ann", "ann ", "Bo", ""]).tolist() == [0, 0, 1, 2]
 
 
 @given(seed=st.integers(0, 1000), studies=st.integers(1, 12), clusters=st.integers(5, 200))

@@ -40,6 +40,12 @@ def test_families_stay_on_one_side():
     assert sides.value_counts().to_dict() == {0: 50, 2: 50}
 
 
+def test_a_family_spelt_in_two_ways_stays_on_one_side():
+    names = [name for number in range(100) for name in (f"F{number}", f"f{number} ")]
+    is_test = stratified_split(sheet(200).assign(family=names), 0.5, together="family").to_numpy()
+    assert (is_test[::2] == is_test[1::2]).all()
+
+
 def test_refuses_unknown_ages_and_an_empty_side():
     with pytest.raises(InputError, match=r"1 of 3 samples have no age \(S1\)"):
         stratified_split(sheet(3).assign(age=[1, None, 3]))

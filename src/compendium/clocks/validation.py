@@ -9,10 +9,9 @@ from scipy.special import stdtr
 
 from compendium.clocks.calibrated import are_mistakes
 from compendium.cohorts.cohort import Cohort
-from compendium.cohorts.spelling import spellings
 from compendium.errors import InputError, check_choice
 from compendium.models.base import Clock
-from compendium.models.folds import SAMPLE_FOLDS, make_folds, number_groups
+from compendium.models.folds import SAMPLE_FOLDS, make_folds, number_clusters, number_groups
 from compendium.models.intervals import interval_scores
 
 # Two studies can check each other. More folds than for samples would only take longer.
@@ -26,7 +25,7 @@ def clusters_of(cohort: Cohort, column: str | None) -> np.ndarray:
     if column is None:
         return np.arange(len(cohort))
     check_choice("sheet column", column, cohort.samples.columns)
-    return number_groups(spellings(cohort.samples[column]).to_numpy())
+    return number_clusters(cohort.betas, cohort.samples[column])
 
 
 def cross_validate(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from compendium.cohorts.spelling import spellings
 from compendium.models.base import per_sample
 
 SAMPLE_FOLDS = 5
@@ -54,7 +55,8 @@ def number_clusters(betas: pd.DataFrame, cluster: ArrayLike | None) -> np.ndarra
     """Number each sample's cluster. Without any, every sample stands alone."""
     if cluster is None:
         return np.arange(len(betas))
-    return number_groups(per_sample(betas, cluster, "cluster"))
+    labels = pd.Series(per_sample(betas, cluster, "cluster"))
+    return number_groups(spellings(labels).to_numpy())
 
 
 def _study_folds(age: np.ndarray, fold: np.ndarray, cluster: np.ndarray) -> Folds:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from compendium.cohorts.spelling import one_spelling
 from compendium.errors import InputError, check_choice, examples
 
 
@@ -29,7 +30,8 @@ def stratified_split(
     unit = "sample " + samples.index.astype(str).to_series(index=samples.index)
     if together is not None:
         check_choice("sheet column", together, samples.columns)
-        unit = unit.where(samples[together].isna(), "group " + samples[together].astype(str))
+        groups = one_spelling(samples[together])
+        unit = unit.where(groups.isna(), "group " + groups.astype(str))
     strata = samples.reindex(columns=["sex", "age"]).astype({"sex": str})
     line = strata.groupby(unit).agg({"sex": "min", "age": "mean"})
     drawn = math.ceil(round(test_share * len(line), 9))
