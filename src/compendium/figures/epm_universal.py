@@ -16,6 +16,8 @@ from compendium.models.three_sets import ThreeSets
 
 _CLUSTERS_SHOWN, _SITES_SHOWN = 8, 25
 
+_LEAST_R2_DRAWN = 0.4
+
 
 def filters(selection: Selection, cohort: Cohort) -> Figure:
     """Draw the two cuts, and how the residuals of the largest clusters' CpGs go together."""
@@ -75,10 +77,10 @@ def p_values(table: pd.DataFrame, threshold: float) -> Figure:
     return figure
 
 
-def _cluster_curves(ax: Axes, selection: Selection, age: pd.Series, min_r2: float = 0.4) -> None:
+def _cluster_curves(ax: Axes, selection: Selection, age: pd.Series) -> None:
     """Draw the trend of each cluster that follows age, in colour if it was merged."""
     ages = np.linspace(age.min(), age.max(), 200)
-    for cluster, row in selection.clusters.query(f"r2 >= {min_r2} or merged").iterrows():
+    for cluster, row in selection.clusters.query(f"r2 >= {_LEAST_R2_DRAWN} or merged").iterrows():
         colour, layer = (COLOURS[1], 3) if row["merged"] else (GREY, 2)
         ax.plot(ages, selection.trend(cluster).state_at(ages), color=colour, lw=1, zorder=layer)
     ax.set(xlabel="Age (years)", ylabel="State", title="Each cluster's trend")
