@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from compendium.cohorts.geo import is_series
 from compendium.files import stamp
 
 
 def series_in(parameters: Mapping[str, Any]) -> list[str]:
     """List the cohorts that come from GEO."""
-    return [text for text in _texts_in(parameters) if text.lower().startswith("geo:")]
+    return [text for text in _texts_in(parameters) if is_series(text)]
 
 
 def input_stamps(parameters: Mapping[str, Any]) -> list[object]:

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.manifests import layouts_for
-from compendium.errors import InputError, examples
+from compendium.errors import examples
 from compendium.reading.idat.detection import DETECTION_LIMIT
 from compendium.reading.idat.finding import (
     Entry,
@@ -30,7 +30,7 @@ from compendium.reading.idat.layout import Layout
 from compendium.reading.idat.measuring import Measurement, Sites, measure, read_scans
 from compendium.reading.idat.naming import name_samples
 from compendium.reading.idat.quality import MOST_FAILED
-from compendium.reading.matrix.gather import MAX_VALUES, SINGLE_PRECISION_ABOVE
+from compendium.reading.matrix.gather import SINGLE_PRECISION_ABOVE, check_size
 from compendium.reading.notes import Kind, Note
 
 # The columns that every sample gets, and their types.
@@ -208,11 +208,7 @@ class _Columns:
 
 
 def _empty(n_samples: int, n_sites: int, name: str) -> np.ndarray:
-    if n_samples * n_sites > MAX_VALUES:
-        raise InputError(
-            f"{name} has more than {MAX_VALUES:,} values, the most that are held at once. "
-            "Read fewer files, or only some CpGs (in Python, sites= or screen=)."
-        )
+    check_size(n_samples * n_sites, name)
     single = n_samples * n_sites > SINGLE_PRECISION_ABOVE
     return np.empty((n_samples, n_sites), np.float32 if single else float)
 

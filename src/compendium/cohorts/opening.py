@@ -79,7 +79,7 @@ def _open(
         from compendium.cohorts.stand_ins import read_stand_in
 
         return [InMemory(read_stand_in(rest), options)]
-    if rest and kind.lower() == "geo":
+    if geo.is_series(source):
         files = geo.open_files(source, options, request.asked, request.in_sheet)
         return [_geo_file(path, study, records, request) for path, study, records in files]
     if is_idat_source(source):

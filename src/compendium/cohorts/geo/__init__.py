@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import pandas as pd
 
@@ -25,6 +25,11 @@ _SOURCE = re.compile(r"geo:\s*(GSE\d+)(?:/(\w[\w.,+-]*))?\s*", re.IGNORECASE)
 def catalogue() -> dict[str, dict[str, Any]]:
     """What is known of the series that the book uses, by accession."""
     return read_yaml(DATA / "geo.yaml")
+
+
+def is_series(source: object) -> TypeGuard[str]:
+    """Whether a source starts with ``geo:``, in any letter case."""
+    return isinstance(source, str) and source.lower().startswith("geo:")
 
 
 def _folder(accession: str) -> str:
@@ -150,7 +155,7 @@ def download_size(sources: Iterable[object]) -> tuple[int, list[str]]:
     sizes: dict[str, int | None] = {}
     reachable = True
     for source in sources:
-        for study in _studies(source) if isinstance(source, str) and source[:4] == "geo:" else []:
+        for study in _studies(source) if is_series(source) else []:
             try:
                 # After one failure to connect, waiting again for each series would tell nothing.
                 paths = study.values() + study.sheets if reachable or study.named else []
