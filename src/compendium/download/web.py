@@ -25,7 +25,7 @@ SILENCE_SECONDS = 30.0
 LONGEST_WAIT_SECONDS = 900
 _TRIES_FOR_AN_ABSENT_FILE = 4
 # NCBI is reported to answer 403 and 404 under load, for files that exist.
-_MAY_PASS = (403, 404, 408, 429, 500, 502, 503, 504)
+_RETRIED_STATUSES = (403, 404, 408, 429, 500, 502, 503, 504)
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def request(url: str, method: str, headers: Mapping[str, str], pause: float) -> 
         total=5 if method == "GET" else 0,
         connect=2,
         read=2,
-        status_forcelist=_MAY_PASS,
+        status_forcelist=_RETRIED_STATUSES,
         backoff_factor=pause,
         raise_on_status=False,
     )
