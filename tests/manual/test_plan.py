@@ -5,4 +5,5 @@ def test_the_chapter_runs_on_the_planned_samples(folder, follow):
     follow("docs/howto/plan.md")
     sheet = pd.read_csv(folder / "sheet.csv").query("group == 'control'")
     page = (folder / "mine/kde_construction.html").read_text("utf-8")
-    assert f"{len(sheet)} samples" in page and f"rest on {(sheet['study'] != 'C').sum()} " in page
+    assert f"{len(sheet)} real samples" in page
+    assert f"rest on {(sheet['study'] != 'C').sum()} " in page
