@@ -94,6 +94,7 @@ findings.show_every_claim(claims)
 #
 # - **The claims are not independent.** One clock yields a dozen numbers, so the tally shows where to look, and is no mark for either paper.
 # - **A tolerance is a judgement.** We allow 0.05 in a clock's R² and about a year in its error, and ask of a p-value only that it falls on the same side of the threshold.
+# - **So is *not comparable*.** We gave some claims that verdict after seeing our numbers, such as the error of the density clock without weights, and the large elastic net's response to the mix of cells. Both go against their paper here. Each value is still shown with our reason, so that you can judge for yourself.
 # - **Finding nothing is easy to repeat.** Two p-values above 0.05 count as agreeing, but a small cohort finds nothing whatever is true.
 #
 # ## Exercises

@@ -88,7 +88,7 @@ class Chapter:
         outputs.show_html(outputs.paragraph(text), text, **self._to_store(store, text, data))
 
     def answer(self, text: str) -> None:
-        """Give this run's answer to the chapter's question, which is shown at the top."""
+        """Give this run's answer, which is shown at the top with a paragraph for each line."""
         self._answer = text
 
     def figure(
@@ -176,7 +176,7 @@ class Chapter:
             )
         banner = outputs.notice(title, lines, "warning" if self._simulated else "note")
         if self._answer:
-            banner = outputs.notice("The answer", [self._answer], "important") + banner
+            banner = outputs.notice("The answer", self._answer.splitlines(), "important") + banner
         glue("banner", HTML(banner), display=False)
         record = self._to_store("answer", self._answer) if self._answer else {}
         if self.claims:

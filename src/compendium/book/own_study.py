@@ -62,12 +62,12 @@ def _example(chapter: Chapter, cohort: Cohort, seed: int) -> tuple[Cohort, Mappi
     rng = np.random.default_rng(seed)
     people = split.validation.subset(rng.permutation(len(split.validation)) < _REPORTED)
     sheet = people.samples.assign(coin=rng.choice(["heads", "tails"], len(people)))
-    drawn = (
-        f"Drew {len(people)} samples for this report, and fitted the clock to "
-        f"{len(split.training):,} others."
+    example = (
+        f"This example reports on {len(people)} samples, with a clock that was fitted to "
+        f"{len(split.training):,} others. The column 'coin' is made up, by tossing one for each."
     )
-    tossed = "Made up the column 'coin' by tossing one for each sample."
-    notes = (*people.notes, Note(Kind.LEFT_OUT, drawn), Note(Kind.PLANTED, tossed))
+    # The whole cohort's notes count samples that are not in this report.
+    notes = (Note(Kind.PLANTED, example),)
     # Both parts bear one study's name, which would pass for a clock that has seen these samples.
     training = replace(split.training, samples=split.training.samples.assign(study="training"))
     return replace(people, samples=sheet, notes=notes), {

@@ -7,7 +7,8 @@ from compendium.files import DATA, read_yaml
 
 
 def rows(*verdicts):
-    return pd.DataFrame({"verdict": verdicts, "data": "other", "paper_value": 9.0, "value": 4.5})
+    alike = {"data": "other", "paper_value": 9.0, "value": 4.5, "note": "Our CpGs were chosen."}
+    return pd.DataFrame({"verdict": verdicts, **alike})
 
 
 @pytest.mark.parametrize(
@@ -21,7 +22,8 @@ def rows(*verdicts):
             "all 2 numbers on other real data, and agree with 1",
         ),
         (["stand-in only"], "could not be checked", "a simulation is no evidence"),
-        (["not comparable", "not run"], "could not be checked", "in another way"),
+        (["not comparable", "not run"], "could not be checked", "4.5, but they are not comparable"),
+        (["not comparable"] * 2, "could not be checked", "not comparable. Our CpGs were chosen."),
     ],
 )
 def test_a_statement_is_judged_only_by_numbers_that_could_be_compared(verdicts, words, because):

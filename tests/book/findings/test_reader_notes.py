@@ -13,4 +13,4 @@ def test_a_doubt_is_said_once_and_routine_notes_are_folded_as_text(monkeypatch):
     notes = Note(Kind.DOUBT, "Ages may be months."), Note(Kind.CHANGED, "Read <LOD as gaps.")
     pass_on_notes(page, [replace(dialled(name, [50]), notes=notes) for name in "AB"])
     assert page.said == ["A and B. Ages may be months."]
-    assert shown[0].startswith("<details>") and "B: Read &lt;LOD as gaps." in shown[0]
+    assert shown[0].startswith("<details") and "B: Read &lt;LOD as gaps." in shown[0]

@@ -74,18 +74,25 @@ def evidence(rows: pd.DataFrame) -> str:
     """Say what a statement's verdict rests on."""
     judged = rows[rows["verdict"].isin(["agrees", "differs"])]
     if judged.empty:
-        if (rows["verdict"] == "not comparable").any():
-            return "Our data put the question in another way than the paper's."
+        unlike = rows[rows["verdict"] == "not comparable"]
+        if len(unlike) == 1:
+            return f"{_side_by_side(unlike)}, but they are not comparable. {unlike['note'].item()}"
+        if len(unlike):
+            return f"Our numbers are not comparable. {unlike['note'].iloc[0]}"
         return "We lack the data, and a simulation is no evidence."
     data = "the paper's own data" if (judged["data"] == "paper").all() else "other real data"
     if len(rows) == 1:
-        paper, ours = map(outputs.number, judged.iloc[0][["paper_value", "value"]])
-        return f"The paper gives {paper}, and we find {ours} on {data}."
+        return f"{_side_by_side(judged)} on {data}."
     checked = (
         f"all {len(rows)}" if len(judged) == len(rows) else f"{len(judged)} of the {len(rows)}"
     )
     agreeing = (judged["verdict"] == "agrees").sum()
     return f"We checked {checked} numbers on {data}, and agree with {agreeing}."
+
+
+def _side_by_side(row: pd.DataFrame) -> str:
+    paper, ours = map(outputs.number, row.iloc[0][["paper_value", "value"]])
+    return f"The paper gives {paper}, and we find {ours}"
 
 
 def _main_claims(claims: pd.DataFrame, paper: str) -> list[tuple[dict[str, str], pd.DataFrame]]:

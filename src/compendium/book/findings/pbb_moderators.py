@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from compendium.book.chapter import Chapter
+from compendium.book.findings.reader_notes import pass_on_notes
 from compendium.book.stored import stored_text
 from compendium.cohorts.cohort import Cohort
 from compendium.cohorts.stand_ins.pbb import PLANTED_YEARS
@@ -14,7 +15,6 @@ from compendium.figures.pbb_moderators import forest, varying_keys
 from compendium.models.clusters import Selection
 from compendium.models.sites import variances
 from compendium.models.trend import fit_trend
-from compendium.reading.notes import Kind
 from compendium.stats.accuracy import accuracy
 from compendium.stats.exposures import Exposures
 
@@ -23,13 +23,12 @@ _STAND_IN, _NULL_ARM, _MICHIGAN = "simulated:pbb", "simulated:pbb_null", "GSE116
 
 def describe(chapter: Chapter, people: Cohort, exposures: Exposures) -> None:
     """Say who is tested, and what the sheet lacks."""
-    routine = people.notes_of(Kind.READ_AS, Kind.JOIN)
-    notes = [note for note in people.notes if note not in routine]
-    sentences = [f"{len(people):,} people have a known age.", *notes, *exposures.notes]
+    sentences = [f"{len(people):,} people have a known age.", *exposures.notes]
     for column, words in {"sex": "sex", "PC1": "the mix of cells"}.items():
         if column not in exposures.covariates:
             sentences.append(f"No test below can be adjusted for {words}.")
     chapter.say(" ".join(sentences))
+    pass_on_notes(chapter, [people])
 
 
 def show_table(chapter: Chapter, effects: pd.DataFrame, caption: str, store: str = "") -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from compendium.book import outputs
 from compendium.book.chapter import Chapter
+from compendium.book.claims_table import folded
 from compendium.cohorts.cohort import Cohort
 from compendium.reading.notes import Kind
 from compendium.wording import listed
@@ -26,6 +27,6 @@ def pass_on_notes(chapter: Chapter, cohorts: Iterable[Cohort]) -> None:
     for note, names in urgent.items():
         chapter.say(f"{listed(names)}. {note}")
     if routine:
-        folded = "".join(map(outputs.paragraph, routine))
+        paragraphs = "".join(map(outputs.paragraph, routine))
         title = "How the data were read"
-        outputs.show_html(f"<details><summary>{title}</summary>{folded}</details>", title)
+        outputs.show_html(folded(title, paragraphs), title)

@@ -15,7 +15,8 @@ def in_brief(chapter: Chapter, report: Report) -> None:
     """Lead the page with the findings, offer the table, and say what was read."""
     found = dict(findings(report.results))
     opening = [*report.warnings, found.pop(AGES), found.pop(SAMPLES)]
-    chapter.answer(" ".join([*opening, *(f"{topic}. {text}" for topic, text in found.items())]))
+    tested = [f"{topic}. {text}" for topic, text in found.items()]
+    chapter.answer("\n".join([*opening, *tested]))
     _show(chapter, report, samples.what_was_read(report.results))
     chapter.download(table_of_ages(report), "ages.csv")
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from compendium.book.chapter import Chapter
+from compendium.book.findings.reader_notes import pass_on_notes
 from compendium.book.stored import stored_text
 from compendium.cohorts.cohort import Cohort
 from compendium.errors import examples
@@ -14,7 +15,6 @@ from compendium.models.clusters import Selection
 from compendium.models.pacemaker import Pacemaker
 from compendium.models.three_sets import ThreeSets
 from compendium.models.trend import fit_trend
-from compendium.reading.notes import Kind
 from compendium.reading.probes import is_whole_array
 from compendium.stats.accuracy import accuracy
 from compendium.stats.cell_mix import COMPONENTS, cell_components, has_fractions
@@ -40,9 +40,7 @@ def preparation(chapter: Chapter, sets: ThreeSets) -> None:
         done.rename("done here?").rename_axis("the paper's step"),
         "The paper's preparation, and ours.",
     )
-    routine = training.notes_of(Kind.READ_AS, Kind.JOIN)
-    if notes := [note for note in training.notes if note not in routine]:
-        chapter.say(" ".join(dict.fromkeys(notes)))
+    pass_on_notes(chapter, [training])
 
 
 def choice(chapter: Chapter, selection: Selection, shown: Cohort) -> None:
