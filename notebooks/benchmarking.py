@@ -115,7 +115,8 @@ published = {describe_clock(clock).title: clock for clock in nine}
 
 # %% [markdown]
 # So the first question of any benchmark is whether the data hold each clock's CpGs.
-# We split the studies as in the [last chapter](weighting.ipynb), and add any whole arrays that the parameters name.
+# We split the studies as in the [last chapter](weighting.ipynb).
+# If the parameter `arrays` names further cohorts that have more of these clocks' CpGs, we read them too, as `extra`.
 
 # %%
 everyone = chapter.read(cohort, samples, where=where, whole_array_stats=True)
@@ -298,11 +299,11 @@ chapter.glue(noise=noise, icc_age=icc["age"], icc_delta=icc["delta age"])
 # %% [markdown]
 # With $s = 0.015$, Hannum's clock gets {glue:text}`noise` years of noise.
 # Its ICC would be {glue:text}`icc_age` for age, but only {glue:text}`icc_delta` for delta age, which is what studies of health use.
-# Real repeats show whether it is so {footcite}`higginschen2022`.
+# To see whether real clocks behave so, we need a study that measured each sample twice {footcite}`higginschen2022`.
 #
-# We run every [clock that the package knows](../docs/published_clocks.md) on them, including those that score something other than age, such as smoking.
-# Each gets two ICCs: one for its value, and one for what is left after taking out a straight line on age.
-# The same study serves a second purpose, which comes first below: since no clock was trained on it, it is the fairest test of their accuracy.
+# We run every [clock that the package knows](../docs/published_clocks.md) on such a study, including those that score something other than age, such as smoking.
+# No clock is known to have been trained on it, so we first use it as the fairest test of their accuracy.
+# Then each clock gets two ICCs: one for its value, and one for what is left after taking out a straight line on age.
 # For repeats of your own, set `replicates`, or call `retest` from `compendium.stats.benchmark`.
 
 # %% tags=["bookkeeping"]

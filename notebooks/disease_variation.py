@@ -70,7 +70,8 @@ chapter = Chapter("disease_variation")
 #
 # A study of a disease compares *cases*, who have it, with *controls*, who do not.
 # These groups, and that of any treated cases, are the study's *arms*.
-# We read the cohorts into a dictionary, and into `settings` how to tell the arms of each apart.
+# We read `pool`, the people who will train the clocks, and then two dictionaries with an entry for each cohort.
+# `cohorts` holds its data, and `settings` says how to tell its arms apart.
 
 # %%
 pool = chapter.read(training, role="training")
@@ -108,7 +109,7 @@ findings.describe(chapter, studies, n_sites)
 # %% tags=["hide-input"]
 chapter.figure(
     draw.scores(studies),
-    "The variation score against age in each cohort, over the healthy samples that trained its clock. A higher score means that a sample's CpGs disagree more about its age.",
+    "The variation score against age in each cohort, over the samples that trained its clock (grey). The score is the spread of the ages that a sample's CpGs allow, and grows when they disagree.",
     alt="One scatter plot per cohort of variation score against age, with cases and controls in different colours.",
     data=list(cohorts.values()),
     store="scores",
@@ -117,7 +118,7 @@ chapter.figure(
 # %% [markdown]
 # ## Age can pose as a disease
 #
-# Look at the grey points first: the score depends on age even with no disease in sight.
+# Look first at the grey points, which are the training samples: the score depends on age even with no disease in sight.
 # Cases and controls are seldom of the same age, so comparing their scores directly can mistake a difference in age for a disease.
 # Let us try to make that happen, with a sham disease.
 # We take the older half of the training samples, call the oldest fifth of them cases, and draw up to a hundred people from each group.

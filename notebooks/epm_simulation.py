@@ -111,7 +111,7 @@ chapter.figure(
 # %% [markdown]
 # The first panel holds both carriers and others.
 # At the paper's largest effect, $q = 0.995$, the two curves are half a percent apart, which is less than the width of a dot.
-# That is the needle that the models must find.
+# That small gap is what the models must find.
 #
 # ## The pacemaker
 #
@@ -161,6 +161,7 @@ print(f"Correlation with the first component: {agreement:.6f}")
 # The pacemaker's rival, the elastic net {footcite}`zou2005`, is a linear regression of age on all the CpGs, with a penalty on large weights that sets many of them to zero.
 # We train both models on half of the people.
 # Each then gives everyone a *score*: a state from the pacemaker, and a predicted age from the net.
+# `fit_both` returns those scores, and the weight that each model gives to each CpG.
 
 # %%
 scores, weights = fit_both(example)
@@ -225,6 +226,7 @@ chapter.table(
 # In each, we train both models on one half, and then test the moderators in two ways.
 # One uses only the *test half*, as the paper's text says.
 # The other uses *all people*, the training half included, as the authors' notebook does.
+# `run_grid` does all this, and returns the p-values.
 
 # %%
 results = run_grid(grid, sites, people, seed)
@@ -327,7 +329,7 @@ fresh = findings.fresh_draws(draws, people, repeats, seed)
 findings.among_fresh_draws(chapter, results, fresh)
 
 # %% [markdown]
-# In the table, "here" is the median of the fresh draws, and the notes give their range.
+# Where the table has a mean or an SD of p-values, ours is the median of the fresh draws, and a note gives their range.
 
 # %% tags=["bookkeeping"]
 findings.claims(chapter, sites, results, fresh, people, repeats)

@@ -65,6 +65,7 @@ chapter = Chapter("epm_universal")
 # The *training* set fits the models.
 # A small *test* set from the same studies, with the same mix of sexes and ages, shows whether they have merely memorised it.
 # The *validation* set should come from other laboratories, and is where we look for {term}`moderators <moderator>`.
+# `ThreeSets` makes the split, and holds the sets.
 
 # %%
 sets = ThreeSets.split(
@@ -113,7 +114,9 @@ findings.preparation(chapter, sets)
 # A CpG is kept if it is *correlated* with age (above 0.4, or below −0.4) and *tight* (the mean of $|e_{ij}|$ is under 0.025).
 #
 # The package's `select_sites` applies both filters, and the further steps that we come to next.
-# They are best seen among many CpGs, so the cohort on which we watch them is a parameter of its own; here it is {glue:text}`shown_name`.
+# The steps are best seen among many CpGs, so we watch them on a cohort that need not be the training set.
+# The code calls it `shown`, and in this run it is {glue:text}`shown_name`.
+# `cuts` holds the thresholds of the steps, and `Pacemaker(None)` is a pacemaker that uses all the CpGs it is given.
 
 # %%
 pacemaker = Pacemaker(None, zero_sum=zero_sum, folds=min(10, len(training) // 2))
@@ -137,8 +140,8 @@ selection = chapter.cached(select_sites, shown.betas, shown.age, pacemaker, **cu
 findings.choice(chapter, selection, shown)
 
 # %% [markdown]
-# `selection` is the record of what was measured for every CpG.
-# Here is the first one again, by hand.
+# `selection` records each candidate CpG's correlation and mean residual.
+# We work out both by hand for the first candidate.
 
 # %%
 site = selection.candidates.index[0]
@@ -185,8 +188,10 @@ chapter.figure(
 #
 # The obvious next step is one pacemaker on all the tight CpGs.
 # The paper goes further, and fits one to each cluster that is large enough.
-# Through that pacemaker's states it draws their {term}`trend` with age, the curve $A\sqrt{a} + C$, and it takes their mean distance from the curve as the cluster's {term}`mean error`.
+# It then fits the curve $A\sqrt{a} + C$, called the {term}`trend`, to that pacemaker's states against age.
+# The mean distance of the states from their trend is the cluster's {term}`mean error`.
 # The best clusters, here those with an error up to {glue:text}`error_cut`, are *merged* into one set of CpGs, and the rest are thrown away.
+# `selection.narrow` cuts a cohort down to the merged CpGs, or with `merged=False` to all the tight ones, and we fit a pacemaker to each.
 
 # %%
 on_tight = chapter.fit(pacemaker, selection.narrow(shown, merged=False))
@@ -230,7 +235,10 @@ models = {
 # %%
 on_training = score_table(models, training)
 on_test = score_table(models, sets.test)
-chapter.table(chosen.counts().to_frame().T, "What each step of the choice left.")
+chapter.table(
+    chosen.counts().to_frame().T,
+    "How many CpGs and clusters each step of the selection left.",
+)
 
 # %% tags=["hide-input"]
 chapter.figure(

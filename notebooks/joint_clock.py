@@ -62,7 +62,8 @@ chapter.say(splits.describe())
 # ## A curve for each CpG
 #
 # We first build a small version by hand, on the CpGs most correlated with age.
-# Methylation changes fast in childhood and steadily afterwards, so we give each CpG $k$ a line with a bend, and call what is left over its *residual*:
+# Methylation changes fast in childhood and steadily afterwards, so we give each CpG $k$ a line with a bend, $\mu_k(a)$.
+# Its beta value $x_k$ at age $a$ is that curve plus a *residual* $\varepsilon_k$:
 #
 # $$
 # x_k = \mu_k(a) + \varepsilon_k, \qquad \mu_k(a) = c_{k0} + c_{k1}\, a + c_{k2} \log(1 + a / 6).
@@ -105,19 +106,21 @@ chapter.figure(
 # ## Separate densities count the same mistake many times
 #
 # Independent evidence multiplies.
-# So the obvious clock gives each CpG a normal density about its curve and adds up the logs:
+# So the obvious clock gives each CpG a normal density about its curve, with the standard deviation $\sigma_k$ of its residuals.
+# Adding up the logs gives the log of the {term}`likelihood`, which says how probable the sample $x$ would be at age $a$:
 #
 # $$
 # \log p(x \mid a) = -\tfrac12 \sum_k \frac{(x_k - \mu_k(a))^2}{\sigma_k^2} + \text{constant}.
 # $$
 #
-# This is a special case of the multivariate normal, with a covariance $\Sigma$ that is zero off its diagonal:
+# To let the CpGs err together, we use the multivariate normal instead.
+# Its {term}`covariance` matrix $\Sigma$ says how the residuals of each pair of CpGs vary together:
 #
 # $$
 # \log p(x \mid a) = -\tfrac12\, (x - \mu(a))^\top \Sigma^{-1} (x - \mu(a)) + \text{constant}.
 # $$
 #
-# One function therefore serves both.
+# If $\Sigma$ is zero off its diagonal, this is the first formula again, so one function serves both.
 # It turns the likelihoods into probabilities over the ages, and reports their median and their middle 90 %.
 
 
@@ -170,8 +173,8 @@ findings.by_hand(chapter, scores)
 # Coverage should be 90 %.
 # It is {glue:text}`separate_coverage` % with separate densities and {glue:text}`joint_coverage` % with the CpGs together.
 #
-# To see why, suppose that the curves are straight, with slopes $d$.
-# The estimate is then a weighted sum of the CpGs, with
+# To see why the two can differ, suppose that the curves are straight, with slopes $d$.
+# The estimated age $\hat a$ is then a weighted sum of the CpGs, with these weights $w$ and this variance:
 #
 # $$
 # w = \frac{\Sigma^{-1} d}{d^\top \Sigma^{-1} d}, \qquad \operatorname{Var}(\hat a) = \frac{1}{d^\top \Sigma^{-1} d}.
@@ -186,7 +189,9 @@ findings.by_hand(chapter, scores)
 #
 # A new {term}`study` is the harshest case of shared noise, since its {term}`batch effect` moves every sample in the same way.
 # `JointClock` adds to our sketch what it needs to meet one.
-# Its five steps each have a file in `compendium/models/joint`, with the constants below at the top.
+# It takes five steps: it fits the curves, estimates the noise, chooses the CpGs, works out the probability of each age, and widens the intervals.
+# The rest of the chapter does not depend on the details, so you can skip to the code on a first reading.
+# Each step has a file in `compendium/models/joint`, and the names in capitals are constants at the top of that file.
 #
 # **1. Curves** (`curves.py`).
 # With $t$ the age as a share of the oldest trained one, the curve of a CpG in study $s$ is
@@ -196,11 +201,13 @@ findings.by_hand(chapter, scores)
 # $$
 #
 # The two bends are for growing up (`GROWTH_SCALE`) and for infancy (`INFANCY_SCALE`).
-# Studies differ in age, so without the offsets $b$ a curve would learn their batches as ageing.
-# A ridge penalty (`OFFSET_PENALTY`) keeps the offsets from taking over, and a sample's weight is one over the root of its study's size.
+# The offset $b_{sk}$ is how high or low study $s$ reads that CpG.
+# Studies differ in age, so without the offsets a curve would mistake their batch effects for ageing.
+# A penalty on large offsets (`OFFSET_PENALTY`) keeps them from absorbing real ageing.
+# Each sample is weighted by one over the square root of its study's size, so that a large study does not decide the curves alone.
 #
 # **2. Noise** (`noise.py`).
-# Let $W$ be the covariance of the residuals, $B$ that of the offsets, and $\sigma$ the SD of a typical CpG.
+# Let $W$ be the covariance of the residuals, $B$ that of the offsets, and $\sigma$ the standard deviation (SD) of a typical CpG.
 # A sample from a new study departs from the curves with covariance
 #
 # $$
@@ -211,25 +218,27 @@ findings.by_hand(chapter, scores)
 # \end{aligned}
 # $$
 #
-# The first line doubts correlations that rest on few samples, with $\lambda = 40 / (40 + n)$ (`HALF_TRUST_SAMPLES`, `RIDGE`).
+# The first line shrinks the correlations towards zero when the number of samples $n$ is small, with $\lambda = 40 / (40 + n)$ (`HALF_TRUST_SAMPLES`, `RIDGE`).
 # The second expects the new study to differ partly as the known ones do, and partly in ways of its own (`SHARED_OFFSET_WEIGHT`, `OWN_OFFSET_WEIGHT`).
 # A few studies measure $B$ poorly, so its diagonal is averaged with that of $W$, scaled by $\kappa = \operatorname{tr} B / \operatorname{tr} W$.
 # The third line lets the whole sample shift, and gives every CpG some noise (`SHIFT_SD`, `FLOOR_SD`).
-# The values may also be stretched about one half (`STRETCH_SD`), which is roughly what another normalisation does.
+# The model also lets all of a sample's values lie further from one half, or nearer to it (`STRETCH_SD`), which is roughly what another normalisation does.
 #
 # **3. Selection** (`selection.py`).
 # The CpGs most correlated with age tend to repeat each other.
-# So CpGs are added one by one, each time the one that most lowers $1 / d^\top \Sigma^{-1} d$, summed over three ages (`TARGET_AGES`).
+# So CpGs are added one by one, each time the one that most lowers the variance of the estimated age, $1 / d^\top \Sigma^{-1} d$, summed over three ages (`TARGET_AGES`).
 #
 # **4. Posterior** (`posterior.py`).
-# This is our `estimate`, with a mild prior on age.
-# Probes fail, and some sit on a genetic variant, so a CpG that contradicts all the others is pulled in (`OUTLIER_SDS`).
+# The posterior is the probability of each age, given the sample.
+# It is found as in our `estimate`, but with a mild *prior*: a preference for ages like those of the training set.
+# Probes fail, and some sit on a genetic variant, so a value that contradicts all the other CpGs is moved towards what they predict (`OUTLIER_SDS`).
 #
 # **5. Widening** (`widening.py`).
 # The model is only roughly true, so its own intervals are not yet to be believed.
 # Steps 1 to 4 are repeated with samples left out, or whole studies if there are three or more.
-# Those are predicted as they are, from random panels of CpGs, and with added noise (`MOST_NOISE`).
-# A quantile regression then finds the factor that makes the intervals cover 90 %, as a function of age, missing CpGs and misfit.
+# The left-out samples are predicted in three ways: as they are, from random panels of their CpGs, and with added noise (`MOST_NOISE`).
+# A quantile regression, which fits a percentile instead of a mean, then finds how much to stretch the intervals so that they cover 90 %.
+# That factor depends on age, on the missing CpGs, and on the sample's {term}`misfit`, its distance from the curves.
 # Studies that were gathered together differ less than the next laboratory will, so the shipped clock also allows for an unknown offset (`lab_offset`).
 
 # %%
@@ -257,7 +266,7 @@ chapter.figure(
 # Within a study, shared noise scatters people around their age.
 # Between studies it becomes an {term}`offset`, which no number of samples will average away.
 # One split can be lucky, so we compare the two clocks on every split of the studies that follows the paper's design.
-# Adults come first, because they are whom the paper mostly tested, and because children are easy for a clock with a bend.
+# Judge by the adults: the paper mostly tested adults, and children are easy for a clock whose curves bend.
 
 # %% tags=["bookkeeping"]
 findings.like_for_like(chapter, splits, wkde, clock)
@@ -299,7 +308,7 @@ chapter.explore(
 )
 
 # %% [markdown]
-# Wider is not yet honest.
+# A wider interval may still be too narrow.
 # So we give each validation sample a random few of the CpGs, and count how often the interval still holds the truth.
 
 # %%
@@ -331,7 +340,7 @@ findings.with_fewer_sites(chapter, splits, thinned)
 #
 # A row of `distribution` gives the probability of each year of age, so any question about age is a sum.
 # `predict_table` does that sum for us if we give it `older_than`.
-# The answer always agrees with the interval: it passes 0.95 just when the whole 90 % interval lies above 18.
+# The chance of being an adult always agrees with the interval: it passes 0.95 just when the whole 90 % interval lies above 18.
 
 # %%
 adult = clock.distribution(betas).loc[:, 18:].sum(axis=1, skipna=False)

@@ -58,6 +58,10 @@ chapter = Chapter("kde_construction")
 # The paper keeps those whose {term}`R²` with age in the {term}`training set` is above 0.7, and so gets 27 from a whole array.
 # Its list of CpGs and its training studies are in a supplement that we did not have, so we choose again, on our own training set.
 # The other samples are set aside for the [next chapter](weighting.ipynb), which explains how they are split.
+#
+# Names such as `cohort` and `n_sites` are the chapter's parameters, which are set in the folded cell above.
+# The object `chapter` does the book's chores: it reads data, shows figures and tables, and fits clocks, remembering each fit to save time.
+# `paper_splits` lists ways to divide the samples into a training set and the rest, and we use the first.
 
 # %%
 everyone = chapter.read(cohort, samples, where=where)
@@ -75,7 +79,8 @@ findings.candidates(chapter, training, r2, n_sites)
 # Among our {glue:text}`n_training` training samples, {glue:text}`n_strong` of {glue:text}`n_candidates` candidates pass that threshold.
 # How many pass depends on the spread of ages as much as on biology, so we fix the number instead and take the best {glue:text}`n_sites`, down to an R² of {glue:text}`weakest`.
 # Like the paper, we pass over {term}`probes <probe>` on the sex chromosomes.
-# We also pass over the few that are made to read a person's DNA sequence, which is [a milder filter](../errata.md) than the paper's.
+# We also pass over the few that are made to read a person's DNA sequence instead of its methylation.
+# That is [a milder filter](../errata.md) than the paper's.
 #
 # ## One CpG, one map
 #
@@ -140,7 +145,8 @@ chapter.figure(
 # $$
 #
 # That is `WKDEClock` with `weighted=False`; the [next chapter](weighting.ipynb) adds the weights.
-# We first build the maps in the obvious way, from all training samples.
+# Its option `balance` says how the maps treat common and rare ages.
+# We first build them in the obvious way, from all training samples.
 
 
 # %%
@@ -283,7 +289,8 @@ findings.remedies(chapter, scores.loc["error, all ages alike"])
 # ## The paper's numbers and ours
 #
 # Each chapter that rebuilds a paper ends with a table like this one.
-# The *rule* says how close we must come to agree, and *other* data are real people, but not the paper's.
+# Under each claim it says which data we used and, if the claim is judged, how close we must come to agree.
+# Where there are several splits, our number is their median, so it can differ from that of the first split above.
 # Where our cohort or set-up would by itself explain a difference, the verdict is *not comparable*, however close we come.
 # [The ledger](claims.ipynb) explains the verdicts and gathers them all.
 

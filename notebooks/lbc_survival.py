@@ -73,7 +73,8 @@ chapter = Chapter("lbc_survival")
 # %% [markdown]
 # ## Who is analysed
 #
-# We read the cohorts into a dictionary, and into `settings` what the columns of each one's sheet mean.
+# We read two dictionaries with an entry for each cohort.
+# `given` holds its data, and `settings` says what the columns of its sheet mean, such as which one records a death.
 
 # %%
 usual = {
@@ -87,7 +88,7 @@ usual = {
 given, settings = read_entries(chapter, cohort, usual, most=2, samples=samples)
 
 # %% [markdown]
-# The paper applies two filters, which are our defaults too.
+# The paper applies two filters, and by default so do we.
 # It drops the CpGs, and then the samples, that lack more than a tenth of their values.
 # It also drops the people who died within two years, since their blood may show their last illness and not their ageing.
 #
@@ -213,7 +214,8 @@ chapter.table(
 )
 
 # %% [markdown]
-# The two can differ a little when people die after exactly the same time, which the package handles as R does, by Efron's rule.
+# The package's ratio can differ a little from ours if several people die after exactly the same time.
+# Our few lines ignore such ties, and the package allows for them as R does, by Efron's rule.
 #
 # To allow for something else, such as age, we add a term for it to the exponent; it is then called a {term}`covariate`.
 # The paper fits three kinds of model:

@@ -79,7 +79,9 @@ chapter = Chapter("pbb_moderators")
 #
 # We call the column under test the *factor*.
 # It can hold amounts, such as a dose, or levels, such as smoker and non-smoker.
-# Before testing it, look at it.
+# `with_covariates` fills in sex and cell fractions where the sheet lacks them and the CpGs can tell them.
+# `Exposures` holds the factor with the columns to adjust for, and will run the tests.
+# Before testing the factor, we look at it.
 
 # %%
 people = with_covariates(chapter.read(cohort, samples, where=where))
@@ -151,7 +153,10 @@ is_test = stratified_split(
 )
 selection = choose(people.subset(~is_test))
 scores = score_table(train(people.subset(~is_test)), people)
-chapter.table(selection.counts().to_frame().T, "What each step of the choice left.")
+chapter.table(
+    selection.counts().to_frame().T,
+    "How many CpGs and clusters each step of the selection left.",
+)
 
 # %% tags=["hide-input"]
 chapter.figure(

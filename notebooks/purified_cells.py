@@ -75,7 +75,7 @@ chapter = Chapter("purified_cells")
 #
 # To measure the $\delta_c$, we need samples that each hold one kind of cell.
 # We read the cohorts of such samples, and the whole blood that will train the clocks.
-# Both `cohorts` and `settings` are dictionaries, with an entry for each cohort.
+# `read_entries` returns two dictionaries with an entry for each cohort: `cohorts` holds its data, and `settings` says which columns give the cell type and smoking.
 
 # %%
 blood = chapter.read(training, role="training")
@@ -87,8 +87,9 @@ cohorts, settings = read_entries(
 # %% [markdown]
 # Each cohort gets a clock of its own.
 # It is trained on whole blood from other people, at the CpGs that the cohort measured.
+# `training_sets` picks those people and CpGs.
 # A `CellStudy` holds the cohort, its clock, and a `sheet` with each sample's cell type and predicted age.
-# Smoking changes methylation too, so by default it follows the paper and keeps only non-smokers.
+# Smoking changes methylation too, so by default we keep only non-smokers, as the paper does.
 
 # %%
 trainers = training_sets(blood, cohorts, n_training, seed)
@@ -105,7 +106,7 @@ findings.describe(chapter, studies)
 
 # %% [markdown]
 # A prediction needs something to be compared with: the donor's age, or the same donor's whole blood.
-# We sort the cohorts by which of these they offer.
+# We call a cohort `dated` if it offers the first, and `paired` if it offers the second.
 
 # %%
 dated = {name: study for name, study in studies.items() if study.dated}

@@ -65,6 +65,7 @@ chapter = Chapter("pyrosequencing")
 # - **Array values** that copy the paper's design: people of the same ages, at the usual array {term}`probe` for each of its nine genes, as far as our data include it. Pyrosequencing may read a neighbouring CpG, and has noise of its own, so a clock fitted to these must not be applied to pyrosequencing results.
 #
 # A panel's CpGs often have no array name, so we call them *sites*.
+# `panel_study` prepares either substitute, and its `people` are the cohort that we work with.
 
 # %%
 from_arrays = not cohort

@@ -48,6 +48,7 @@ chapter = Chapter("variation_score")
 
 # %% [markdown]
 # We use the weighted clock of [an earlier chapter](weighting.ipynb), on the same splits.
+# `results` holds a table for the training samples and one for the validation samples, with each person's predicted age and score.
 
 # %%
 everyone = chapter.read(cohort, samples, where=where)

@@ -202,14 +202,15 @@ findings.signatures(chapter, splits, scores)
 # The paper reports two failures, and blames its CpGs for both.
 # Its plain sum fails in validation, it suggests, because some CpGs shift from study to study.
 # Its large weighted clock fails through weaker CpGs and {term}`overfitting`.
-# The embedded blood and the stored studies cannot test either: they hold only CpGs that were picked for following age across all studies, which weeds out the weak and the unsteady.
+# [The blood data that this book uses by default, and its stored studies](../data.md), cannot test either explanation.
+# They hold only CpGs that were picked for following age across all studies, which weeds out the weak and the unsteady.
 # So if the weights gain little here, they may still gain much on a whole array.
 #
 # For the large clock there is another suspect: the search may simply fail.
 # Mutation redraws a tenth of the weights in every generation, which is about 3 of 27 but about 49 of 491.
 # The more that are redrawn at once, the less likely the result is to be an improvement.
-# The training error helps to tell the two apart.
-# Extra weights that overfit make it *lower* than the small clock's, and a failed search does not.
+# The training error helps to tell overfitting from a failed search.
+# If the extra weights overfit, the large clock's training error is *lower* than the small clock's; if the search failed, it is not.
 #
 # ## Does the search converge?
 #
@@ -299,8 +300,8 @@ findings.scarce_ages(chapter, splits, others.age, delta, scarce=(10, 35))
 # Now look at both ends of the left panel, where full bins are no cure.
 # Part of each bell falls off the end of the axis, and nobody stands beyond the end to make up for it, so the maps fade there.
 # Infants are made too old, and the very old too young.
-# The paper's validation runs from 2 to 79 years, and so misses the worst of this.
-# Before you trust a density clock with a person, ask how many people of that age it has seen; `short_bins` lists the ages that it lacked.
+# The paper's validation runs from 2 to 79 years, and so does not show the worst of this.
+# Before you trust a density clock with a person, ask how many people of that age it has seen; `clock.short_bins()` lists the ages at which it had too few.
 #
 # ## What does a missing CpG cost?
 #
@@ -348,7 +349,7 @@ chapter.figure(
 # A density clock is more forgiving: in most maps nobody had 0 %, so that row is empty and a zero adds nothing to the sum.
 # But at a CpG that starts life unmethylated, a zero is a vote for infancy.
 #
-# Every fit runs this experiment on its own training samples.
+# Whenever a density clock is fitted, it runs this experiment on its own training samples.
 # It finds how much of its total weight it can lose before its mean error grows by half, and never allows more than 50 %.
 # For this clock the limit is {glue:text}`limit` %, the dotted line.
 # `predict` gives no age to a sample that lacks more, which is why we read the peaks from `curves` here.

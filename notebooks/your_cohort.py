@@ -69,7 +69,8 @@ chapter = Chapter("your_cohort")
 # %% [markdown]
 # ## What was read
 #
-# One call applies the clock, checks every sample, and compares the groups.
+# `open_study` reads the files, and settles which clock and which groups to use.
+# Then `make_report` applies the clock, checks every sample, and compares the groups.
 
 # %%
 study = open_study(
@@ -98,7 +99,8 @@ findings.save(report, save_to)
 #
 # When a sample stands out, suspect a swapped label, a failed array or another tissue before remarkable ageing.
 # One such sample can tilt a line that is fitted to all, and so change everyone else's result.
-# A sample that fails a check is therefore kept out of the fits, and each test is then repeated with it.
+# A sample that has clearly failed is therefore kept out of the regressions below, which we call the *fits*, and each test is then repeated with it put back.
+# A sample that is only unusual is listed, and stays in.
 
 # %% tags=["bookkeeping"]
 findings.samples_to_check(chapter, report)
@@ -123,7 +125,8 @@ findings.ages(chapter, report)
 #
 # Delta age is the predicted age less the stated one.
 # It carries the laboratory's offset, and it usually drifts with age, because most clocks read the young too old and the old too young.
-# The residual is what a straight line in age leaves of the prediction, so it has neither fault.
+# So we fit a straight line to predicted against stated age, and take each sample's height above that line.
+# That is its {term}`residual`, which has neither fault.
 
 # %% tags=["lesson"]
 predicted, stated = ages[name], ages["age"]
@@ -152,7 +155,7 @@ findings.residuals(chapter, report)
 # ## Groups
 #
 # Groups are compared at equal age, in one regression that holds both the group and a curve in age.
-# Its errors allow for a spread that grows with age, and for people who were measured twice.
+# Its standard errors allow for a spread that grows with age, and for people who were measured twice.
 
 # %% tags=["lesson"]
 columns = ["clock", "term", "estimate", "low", "high", "p_adjusted"]
