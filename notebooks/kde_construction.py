@@ -76,6 +76,7 @@ from compendium.book.findings import kde_construction as findings
 findings.candidates(chapter, training, r2, n_sites)
 
 # %% [markdown]
+# The candidates are the CpGs that every study measured.
 # Among our {glue:text}`n_training` training samples, {glue:text}`n_strong` of {glue:text}`n_candidates` candidates pass that threshold.
 # How many pass depends on the spread of ages as much as on biology, so we fix the number instead and take the best {glue:text}`n_sites`, down to an R² of {glue:text}`weakest`.
 # Like the paper, we pass over {term}`probes <probe>` on the sex chromosomes.

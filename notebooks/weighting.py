@@ -245,7 +245,7 @@ curves = clock.curves(validation.betas)
 negative = (curves.min(axis=1) < -0.001 * curves.max(axis=1)).mean()
 
 # %% tags=["bookkeeping"]
-chapter.glue(negative=100 * negative, limit=100 * clock.max_missing_)
+chapter.glue(negative=round(100 * negative, 1), limit=100 * clock.max_missing_)
 
 # %% [markdown]
 # In this run the curve dips below zero, by more than a thousandth of its peak, for {glue:text}`negative` % of the validation samples.

@@ -4,9 +4,10 @@ from html import escape
 
 import pandas as pd
 
+from compendium.book.ledger import claims_of
 from compendium.book.outputs import number, paragraph
 
-_DATA = {"paper": "the paper's own data", "other": "other real data", "simulated": "a stand-in"}
+_DATA = {"paper": "the paper's own cohort", "other": "other real data", "simulated": "a stand-in"}
 _GROUPS = {
     "Judged": ["agrees", "differs"],
     "Not comparable": ["not comparable"],
@@ -37,6 +38,13 @@ def badge(verdict: str, words: str = "") -> str:
     return f'<span class="verdict {escape(verdict.split()[0])}">{escape(words or verdict)}</span>'
 
 
+def data_in_words(claim: pd.Series) -> str:
+    """Name the kind of data behind a row of the ledger."""
+    if claim["data"] == "paper" and not claims_of(claim["chapter"])[claim["id"]].cohort:
+        return "the paper's own simulation"
+    return _DATA[claim["data"]]
+
+
 def _table(claims: pd.DataFrame) -> str:
     notes = list(dict.fromkeys(note for note in claims["note"] if note))
     rows = "".join(_row(claim, notes) for _, claim in claims.iterrows())
@@ -64,7 +72,7 @@ def _evidence(claim: pd.Series) -> str:
         parts.append(f"agrees if {claim['rule']}")
     if claim["data"]:
         run = "stored" if claim["stored"] else "this run"
-        parts.append(f"{run}, on {_DATA[claim['data']]}")
+        parts.append(f"{run}, on {data_in_words(claim)}")
     if claim["stored"] and pd.notna(claim["value_of_this_run"]):
         parts.append(f"this run gave {number(claim['value_of_this_run'])}")
     return "; ".join(parts)

@@ -112,7 +112,7 @@ def test_only_what_other_studies_can_judge_gets_a_verdict(people, across, order)
     assert chapter.found("nets_ahead") == (2, order)
     epm_universal.answer(chapter, sets, people.samples, r2, detections)
     assert "mix of cells, 3 of 6 are significant for the pacemaker" in chapter._answer
-    assert "the net shows PC1, PC3, sex at least as often" in chapter._answer
+    assert "as often as the pacemaker to PC1, PC3, sex." in chapter._answer
 
 
 def test_a_sheet_with_nothing_to_test_gets_the_stored_results(people):

@@ -6,7 +6,7 @@ import pandas as pd
 
 from compendium.book import outputs, plans
 from compendium.book.chapter import Chapter
-from compendium.book.claims_table import badge, claims_html, folded
+from compendium.book.claims_table import badge, claims_html, data_in_words, folded
 from compendium.cache_keys import provenance
 from compendium.files import DATA, read_yaml
 from compendium.wording import count, listed
@@ -80,7 +80,7 @@ def evidence(rows: pd.DataFrame) -> str:
         if len(unlike):
             return f"Our numbers are not comparable. {unlike['note'].iloc[0]}"
         return "We lack the data, and a simulation is no evidence."
-    data = "the paper's own data" if (judged["data"] == "paper").all() else "other real data"
+    data = listed(dict.fromkeys(data_in_words(row) for _, row in judged.iterrows()))
     if len(rows) == 1:
         return f"{_side_by_side(judged)} on {data}."
     checked = (

@@ -129,7 +129,7 @@ def _best_comparison(study: CellStudy, adjusted: Tables, shifts: Tables) -> str:
     if name in shifts and _is_paired(shifts[name]):
         return _pattern(name, shifts[name], study.reference)
     if name in adjusted:
-        return _pattern(name, adjusted[name], "the other types")
+        return _pattern(name, adjusted[name], "the other types at equal age")
     return f"{name} gives neither ages nor donors, so its cell types cannot be compared fairly."
 
 

@@ -193,7 +193,10 @@ def answer(
             )
     by_model = counts["found"].unstack().reindex(columns=["pacemaker", "full net"])
     if len(reversed_for := by_model.index[by_model["full net"] >= by_model["pacemaker"].clip(1)]):
-        sentences.append(f"But the net shows {examples(reversed_for)} at least as often.")
+        sentences.append(
+            "Unlike in the paper, though, the net responds at least as often as the pacemaker to "
+            f"{examples(reversed_for)}."
+        )
     chapter.answer(" ".join(sentences))
 
 
