@@ -46,7 +46,8 @@ def folder(tmp_path_factory):
 
 
 def test_a_rerun_from_an_empty_cache_gives_the_same_text(folder):
-    options = ["--nbval", "--nbval-current-env", "-q", "-n", "2", "--dist", "loadscope"]
+    # One at a time, since nbval's kernels can race for a port if they start together.
+    options = ["--nbval", "--nbval-current-env", "-q"]
     report = python(folder, "empty", "-m", "pytest", *options, "_build/notebooks")
     notebooks = [nbformat.read(path, 4) for path in folder.glob("_build/notebooks/*.ipynb")]
     cells = sum(cell.cell_type == "code" for notebook in notebooks for cell in notebook.cells)

@@ -22,7 +22,8 @@ def plain_copy(executed: NotebookNode) -> NotebookNode:
     notebook = copy.deepcopy(executed)
     glued = {
         name: output["data"].get("text/html") or ast.literal_eval(output["data"]["text/plain"])
-        for cell in notebook.cells
+        # Extracting removes outputs, which a rerun under nbval would then not match.
+        for cell in copy.deepcopy(executed.cells)
         for name, output in extract_glue_data_cell(cell)
     }
     for cell in notebook.cells:
