@@ -66,3 +66,13 @@ def test_two_files_of_one_name_are_refused(planted, tmp_path):
 def test_an_unknown_clock_lists_the_names():
     with pytest.raises(InputError, match=r"'fitage' is neither.*blood, wkde, horvath"):
         load_clock("fitage")
+
+
+def test_a_saved_clock_takes_no_other_columns_name(planted, tmp_path):
+    clock = WKDEClock(5, weighted=False).fit(*planted)
+    for name in "check.npz", "blood_low.npz":
+        save_clock(clock, tmp_path / name)
+    assert list(load_clocks(tmp_path / "check.npz")) == ["check_saved"]
+    assert list(load_clocks(tmp_path / "blood_low.npz")) == ["blood_low"]
+    with pytest.raises(InputError, match="like a column of the clock blood"):
+        load_clocks(["blood", tmp_path / "blood_low.npz"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import product
 from pathlib import Path
 from zipfile import is_zipfile
 
@@ -20,8 +21,11 @@ BEST_KNOWN = (
     *("grimage", "grimage2", "dunedinpace"),
 )
 ALL = "all"
-# The other columns of a table of several clocks.
-_RESERVED = ("sample", "age", "note")
+# The other columns of a table of several clocks, and of a report's samples.
+_RESERVED = ("sample", "age", "sex", "note", "check", "in_fits", "dna", "predicted_sex")
+
+# What those tables put after a clock's name.
+_ENDINGS = ("low", "high", "state", "residual", "cell_residual")
 
 
 def load_clock(clock: str | Path) -> Clock:
@@ -51,6 +55,7 @@ def load_clocks(clocks: str | Path | Iterable[str | Path]) -> dict[str, Clock]:
             raise InputError(f"{earlier} and {source} would both be called {name}. Rename one.")
     if not sources:
         raise InputError("No clock was named. `compendium clocks` lists them.")
+    _refuse_shared_columns(sources)
     return {name: load_clock(source) for name, source in sources.items()}
 
 
@@ -95,6 +100,15 @@ def _name_of_file(path: Path) -> str:
     """A file's column must not pass for that of a clock which the reader knows by name."""
     taken = clock_name(path.stem) or path.stem in _RESERVED
     return f"{path.stem}_saved" if taken else path.stem
+
+
+def _refuse_shared_columns(sources: dict[str, str | Path]) -> None:
+    for name, ending in product(sources, _ENDINGS):
+        if (column := f"{name}_{ending}") in sources:
+            raise InputError(
+                f"{sources[column]} would be called {column}, like a column of the clock {name}. "
+                "Rename the file."
+            )
 
 
 def _refuse_namesake(word: str) -> None:
