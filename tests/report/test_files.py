@@ -1,4 +1,5 @@
 import re
+from copy import deepcopy
 from dataclasses import replace
 
 import pandas as pd
@@ -125,3 +126,19 @@ def test_numbers_keep_the_digits_that_matter(value, text):
 
 def test_a_p_value_is_never_rounded_across_the_threshold():
     assert [p_value(p) for p in (0.04996 - 1e-4, 0.5, 2e-7)] == ["0.0499", "0.50", "2.0e−7"]
+
+
+def test_a_sheet_column_is_kept_beside_a_clock_of_the_same_name():
+    cohort = case_control(40, shift=4)
+    cohort.samples["smoking"] = cohort.samples["group"]
+    samples = make_report(cohort, clocks={"smoking": clocks()["own"]}, test="smoking").samples
+    assert list(samples["stated_smoking"]) == list(cohort.samples["group"])
+    assert samples["smoking"].corr(samples["age"]) > 0.9
+
+
+def test_a_shared_name_is_not_taken_as_proof_that_a_clock_saw_the_study(tmp_path):
+    cohort, clock = case_control(40, shift=4), deepcopy(clocks()["own"])
+    clock.training_["studies"] = list(cohort.studies)
+    page = make_report(cohort, clocks={"own": clock}).save(tmp_path).read_text("utf-8")
+    assert "trained on a study of the same name" in page
+    assert "trained on this study" not in page

@@ -145,6 +145,12 @@ def _about_ages(results: Results) -> str:
     scores = results.accuracy.loc[clock]
     side = "above" if scores["offset"] > 0 else "below"
     text += f", typically {number(abs(scores['offset']))} years {side} the stated age."
+    if not scores["scored"] and not about.public:
+        # A study is by default named after its file, and many files are called betas.csv.
+        return (
+            f"{text} It was trained on a study of the same name, so its accuracy is not scored. "
+            "If these are other samples, give them another name in the sheet's column study."
+        )
     if not scores["scored"]:
         return f"{text} It was trained on this study, so its accuracy is not scored."
     if scores["scored"] >= FEWEST_TO_SCORE and about.kind == CALENDAR_AGE:

@@ -85,6 +85,9 @@ class Results:
         ]
         table = pd.concat(found, axis=1).reindex(sheet.index)
         stated = sheet[list(dict.fromkeys(["age", "sex", *self.question.columns]))]
+        # A sheet's smoking or bmi is not the score that goes by the same name.
+        namesakes = {name: f"stated_{name}" for name in self.scores.tables}
+        stated = stated.rename(columns=namesakes)
         return stated.drop(columns=table.columns, errors="ignore").join(table)
 
 
