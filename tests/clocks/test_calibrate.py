@@ -144,3 +144,10 @@ def test_the_command_refuses_clocks_that_estimate_no_age(command, tmp_path, cloc
     assert code == 1
     assert message in said
     assert not (tmp_path / "lab.npz").exists()
+
+
+def test_a_refusal_counts_the_samples_that_got_no_age():
+    betas, age = lab(12)
+    betas.iloc[:4] = np.nan
+    with pytest.raises(InputError, match=r"There are 8\. 4 more got no age\. The first"):
+        CalibratedClock(Ruler()).fit(betas, age)

@@ -86,7 +86,7 @@ def test_without_clusters_the_same_clock_would_look_good(command, repeated_noise
 def test_ages_that_are_far_off_are_counted(planted):
     betas, age = (part[:150] for part in planted)
     cohort = cohort_of(betas, age.mask(age.rank() > 145, 0))
-    assert "5 left-out samples were missed" in " ".join(
+    assert "missed 5 left-out samples" in " ".join(
         describe(train_clock(cohort, "joint", 12), cohort)
     )
 
@@ -111,3 +111,12 @@ def test_a_clock_cannot_be_saved_under_the_name_of_another(command, tmp_path, wo
     assert code == 1
     assert f"my_{name}.npz" in said
     assert not list(tmp_path.iterdir())
+
+
+def test_a_pacemaker_says_at_once_if_it_will_give_no_ages(planted):
+    betas, age = (part[:30] for part in planted)
+    for ages, gives_ages in [(age, True), (age.to_numpy()[::-1], False)]:
+        cohort = cohort_of(betas, ages)
+        clock = train_clock(cohort, "pacemaker")
+        assert clock.predict_table(betas)["predicted_age"].notna().any() == gives_ages
+        assert ("states but no ages" in " ".join(describe(clock, cohort))) != gives_ages

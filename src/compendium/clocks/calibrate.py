@@ -31,7 +31,8 @@ def check_calibratable(clock: Clock) -> None:
     about = describe_clock(clock)
     if not about.is_age:
         raise InputError(
-            f"Only a clock of age can be calibrated, and {about.title} gives {about.unit}."
+            f"Only a clock of age can be calibrated, and {about.title} is not one: its unit "
+            f"is {about.unit}."
         )
     if "age" in clock.inputs:
         raise InputError(
@@ -83,7 +84,7 @@ def _slope(clock: CalibratedClock) -> str:
             f"{facts['slope_margin']:.2f}."
         )
     reason = (
-        "these samples are too few to measure it well"
+        "the clock follows these ages too loosely for this many samples to measure it"
         if facts["wide"]
         else "the range of ages is too narrow to show one"
     )

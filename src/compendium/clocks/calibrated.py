@@ -191,7 +191,9 @@ def _usable(table: pd.DataFrame) -> pd.DataFrame:
     known = table.dropna(subset=["age", "predicted_age"])
     if (count := known["cluster"].nunique()) < MIN_SAMPLES:
         refused = table["note"][table["age"].notna() & table["predicted_age"].isna()]
-        why = f" {len(refused):,} more have {refused.iloc[0]}." if len(refused) else ""
+        why = ""
+        if len(refused):
+            why = f" {len(refused):,} more got no age. The first one's note: {refused.iloc[0]}."
         repeats = ", counting each person or family once" if count < len(known) else ""
         raise InputError(
             f"Calibrating needs at least {MIN_SAMPLES} samples of known age, and 20 are better. "

@@ -109,6 +109,11 @@ def describe(clock: Clock, cohort: Cohort) -> list[str]:
         lines.append(f"Age bins with fewer than {clock.per_bin} people: {counts}.")
     if isinstance(clock, Pacemaker):
         lines.append(f"The states follow √age with R² {clock.trend.r2:.2f}.")
+        if not clock.gives_ages:
+            lines.append(
+                "That is too loose, so this clock gives states but no ages. "
+                "Try fewer CpGs with --sites, or another --method."
+            )
     return lines + describe_validation(clock.training_["validation"])
 
 

@@ -13,6 +13,7 @@ from compendium.errors import InputError, check_choice
 from compendium.models.base import Clock
 from compendium.models.folds import SAMPLE_FOLDS, make_folds, number_clusters, number_groups
 from compendium.models.intervals import interval_scores
+from compendium.wording import count
 
 # Two studies can check each other. More folds than for samples would only take longer.
 _STUDY_FOLDS = (2, SAMPLE_FOLDS)
@@ -115,11 +116,11 @@ def describe_validation(result: dict[str, Any]) -> list[str]:
         covered = f", coverage {100 * scores['coverage']:.0f} %" if "coverage" in scores else ""
         lines.append(f"  {name}: median error {scores['median_error']:.3g}{covered}")
     if result["unanswered"]:
-        lines.append(f"  {result['unanswered']:,} more left-out samples got no age")
+        lines.append(f"  {count(result['unanswered'], 'more left-out sample')} got no age")
     if result["far_off"]:
         lines.append(
-            f"{result['far_off']:,} left-out samples were missed by far more than the rest. Check "
-            "their stated ages: `compendium predict` shows them by a large delta_age."
+            f"The clock missed {count(result['far_off'], 'left-out sample')} by far more than the "
+            "rest. Check the stated ages where `compendium predict` shows a large delta_age."
         )
     if result["left_out"] == "samples":
         lines.append("These figures hold for samples like these. Expect worse from another lab.")

@@ -142,10 +142,15 @@ class Pacemaker(Clock):
         self._warn_if_none_match(betas)
         return states
 
+    @property
+    def gives_ages(self) -> bool:
+        """Whether the training states followed age closely enough to be turned into ages."""
+        return bool(self.trend.r2 >= _MIN_TREND_R2)
+
     def predict_table(self, betas: pd.DataFrame) -> pd.DataFrame:
         """Return a row per sample: its age by the trend, its state, CpG counts and a note."""
         table = super().predict_table(betas)
-        if self.trend.r2 < _MIN_TREND_R2:
+        if not self.gives_ages:
             table["predicted_age"] = np.nan
             why = (
                 f"the training states hardly followed age (R² {self.trend.r2:.2f}); "
