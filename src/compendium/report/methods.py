@@ -58,7 +58,7 @@ def _data(results: Results) -> Parts:
         yield from (" Each array was processed from its IDAT files by noob", PAPERS["triche2013"])
         yield ", and values were masked by their detection P."
     else:
-        yield " The methylation values were used as supplied."
+        yield " The methylation values were not normalised further."
 
 
 def _clocks(results: Results) -> Parts:
