@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from compendium.cohorts.geo import mirror
-from compendium.download.part import digest
 from compendium.errors import InputError, examples
+from compendium.files import sha256_of
 from compendium.output_folder import OutputFolder
 from recipes import blood, extracts, nhanes, panels
 from recipes.origins import BLOOD_STUDIES, GITHUB, Origin, Raw, geo_path
@@ -53,7 +53,7 @@ def make_studies(out: Path, raw: Path, origins: Sequence[Origin]) -> bool:
 def _ingredients(found: Raw) -> dict[str, str]:
     """Return the checksum of each raw file, and of each file of this recipe."""
     recipe = {path.name: path for path in sorted(Path(__file__).parent.glob("*.*"))}
-    return {name: digest(path) for name, path in {**found, **recipe}.items() if path.is_file()}
+    return {name: sha256_of(path) for name, path in {**found, **recipe}.items() if path.is_file()}
 
 
 def _is_up_to_date(out: Path, ingredients: dict[str, str]) -> bool:
@@ -61,7 +61,7 @@ def _is_up_to_date(out: Path, ingredients: dict[str, str]) -> bool:
         return False
     receipt = json.loads((out / _RECEIPT).read_bytes())
     return receipt["ingredients"] == ingredients and all(
-        (out / name).is_file() and digest(out / name) == checksum
+        (out / name).is_file() and sha256_of(out / name) == checksum
         for name, checksum in receipt["files"].items()
     )
 

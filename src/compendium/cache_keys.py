@@ -10,7 +10,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from compendium.files import DATA, DISTRIBUTION, PACKAGE, SOURCES
+from compendium.files import DATA, DISTRIBUTION, PACKAGE, SOURCES, sha256_of
 
 LIBRARIES = [
     "numpy",
@@ -32,7 +32,7 @@ def digest(*parts: object) -> str:
 def content_digest(paths: Iterable[Path]) -> str:
     """Return a short hash of the names and contents of files."""
     files = sorted(path for path in paths if path.is_file())
-    return digest([(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) for path in files])
+    return digest([(path.name, sha256_of(path)) for path in files])
 
 
 def library_versions() -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Where things are on disk, and how to write them safely."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -35,6 +36,12 @@ def read_yaml(source: Path | str) -> Any:
 def stamp(path: Path) -> tuple[str, int, int]:
     """Return what changes when a file does: its place, size and time."""
     return str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns
+
+
+def sha256_of(path: Path) -> str:
+    """Return a file's SHA-256, without holding the file in memory."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def packaged_file(package: str, path: str) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from compendium.errors import InputError, examples
-from compendium.files import replacing, writing_to
+from compendium.files import replacing, sha256_of, writing_to
 
 # For each file of ours, the hashes that its content may have.
 Hashes = dict[str, list[str]]
@@ -74,7 +74,7 @@ class OutputFolder:
         path = self.path / name
         if not path.is_file():
             return path.exists()
-        return name not in made or _hash(path.read_bytes()) not in made[name]
+        return name not in made or sha256_of(path) not in made[name]
 
     def _made(self) -> Hashes:
         return dict(json.loads(self._list.read_bytes())) if self._list.exists() else {}

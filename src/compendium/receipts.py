@@ -1,13 +1,12 @@
 """Replacing only those files that a command wrote, and that nobody has changed since."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from compendium.errors import InputError
-from compendium.files import cache_folder, replacing
+from compendium.files import cache_folder, replacing, sha256_of
 
 
 def check_replaceable(path: Path, command: str, inputs: Iterable[str] = ()) -> None:
@@ -54,6 +53,4 @@ def _check_writable(path: Path) -> None:
 
 def _receipt(path: Path, command: str) -> Path:
     """An empty file in the cache, named by the hash of the file's content."""
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return cache_folder("receipts") / f"{command}-{digest}"
+    return cache_folder("receipts") / f"{command}-{sha256_of(path)}"

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from compendium.download.part import Part, digest
+from compendium.download.part import Part
 from compendium.download.replies import (
     DAMAGED_GZIP,
     Interrupted,
@@ -17,6 +17,7 @@ from compendium.download.replies import (
     Unavailable,
     unavailable,
 )
+from compendium.files import sha256_of
 
 PAUSE_SECONDS = 1.0
 _TRIES_WITHOUT_PROGRESS = 3
@@ -36,7 +37,7 @@ def download(url: str, target: Path, sha256: str | None = None) -> Path:
         if not target.is_file():
             part = Part(target)
             retrying(url, lambda: part.complete(partial(opened, url), sha256), progress=part.size)
-        elif sha256 and digest(target) != sha256:
+        elif sha256 and sha256_of(target) != sha256:
             raise Unavailable(f"{target} does not have the expected checksum. Delete it and retry.")
     return target
 

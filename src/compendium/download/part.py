@@ -1,6 +1,5 @@
 """A file that has not yet arrived whole."""
 
-import hashlib
 import json
 import shutil
 import sys
@@ -11,6 +10,7 @@ from pathlib import Path
 from isal import igzip
 
 from compendium.download.replies import DAMAGED_GZIP, Interrupted, Reply, Unavailable
+from compendium.files import sha256_of
 
 MAX_BYTES = 50_000_000_000
 # Asks for the file with these headers.
@@ -83,7 +83,7 @@ class Part:
     def _verify(self, sha256: str | None) -> None:
         if self.size() == 0:
             raise Interrupted("the file is empty")
-        if sha256 and digest(self.data) != sha256:
+        if sha256 and sha256_of(self.data) != sha256:
             raise Interrupted("the file does not have the expected checksum")
         if self.target.suffix == ".gz" and not sha256:
             # GEO publishes no checksums, but gzip carries its own.
@@ -93,9 +93,3 @@ class Part:
 
     def _discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-
-
-def digest(path: Path) -> str:
-    """Return a file's SHA-256."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
