@@ -51,6 +51,6 @@ def test_shuffled_ages_seldom_pass_for_a_signal(planted):
 
 
 def test_variances_in_blocks_equal_those_of_pandas(planted, monkeypatch):
-    monkeypatch.setattr("compendium.models.sites._BLOCK_CELLS", 3000)
+    monkeypatch.setattr("compendium.cohorts.column_slices._BLOCK_CELLS", 3000)
     betas = planted[0].mask(planted[0] > 0.7)
     pd.testing.assert_series_equal(variances(betas), betas.var())

@@ -8,13 +8,13 @@ import pandas as pd
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from compendium.cohorts.cohort import Cohort
+from compendium.cohorts.column_slices import column_slices
 from compendium.errors import InputError, examples
 
 _FEWEST = 20
 # At 20 CpGs or more, two people differ by over 0.01 a CpG; two copies of a sample only by rounding.
 _FINGERPRINT_SITES = (20, 100)
 _SAME_SAMPLE = 0.003
-_BLOCK_CELLS = 1_000_000
 
 
 def unrelated(pool: Cohort, cohorts: Sequence[Cohort], n: int | None, seed: int = 0) -> Cohort:
@@ -71,10 +71,9 @@ def complete_enough(
     ids = cohort.samples.index if among is None else among
     values, rows = cohort.betas.to_numpy(), cohort.samples.index.get_indexer(ids)
     sites, gaps_of_samples = np.zeros(values.shape[1], bool), np.zeros(len(rows), int)
-    step = max(1, _BLOCK_CELLS // max(1, len(values)))
-    for start in range(0, len(sites), step):
-        gaps = np.isnan(values[:, start : start + step])[rows]
-        sites[start : start + step] = kept = gaps.sum(axis=0) <= limit * len(rows)
+    for some in column_slices(values):
+        gaps = np.isnan(values[:, some])[rows]
+        sites[some] = kept = gaps.sum(axis=0) <= limit * len(rows)
         gaps_of_samples += (gaps & kept).sum(axis=1)
     people = gaps_of_samples <= limit * sites.sum()
     if not (sites.any() and people.any()):

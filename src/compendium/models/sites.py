@@ -8,18 +8,16 @@ from numpy.typing import ArrayLike
 from scipy.special import betainc
 
 from compendium.cohorts.age_correlation import age_sums, correlations
+from compendium.cohorts.column_slices import column_slices
 from compendium.errors import InputError, check_choice
 from compendium.models.base import training_ages
 from compendium.reading.probes import is_usable, none_usable
 
-_BLOCK_CELLS = 1_000_000
-
 
 def column_blocks(values: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield a few columns at a time in double precision, so that a whole array is never copied."""
-    step = max(1, _BLOCK_CELLS // max(1, len(values)))
-    for start in range(0, values.shape[1], step):
-        yield values[:, start : start + step].astype(float)
+    """Yield a few columns at a time, in double precision."""
+    for some in column_slices(values):
+        yield values[:, some].astype(float)
 
 
 def variances(betas: pd.DataFrame) -> pd.Series:
